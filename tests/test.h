@@ -1,0 +1,11 @@
+/* test.h: cmocka, after the headers that it needs first. */
+#pragma once
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+/* The exit status that ctest reports as "skipped". */
+enum { TEST_SKIPPED = 77 };
