@@ -1,0 +1,102 @@
+/* event.h: the one thing that sources and consumers share.
+ * Recordings store these numbers: never renumber an enumerator. Consumers skip what they do not know. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+enum pp_event_kind {
+    /* Samples. `detail` says how many, since some sources give only a histogram. `value` is the PC, or 0. */
+    PP_EVENT_SWO_PC = 1,
+    PP_EVENT_SWO_SLEEP = 2,
+    PP_EVENT_POLLED_PC = 3, /* PP_PC_HIDDEN if the core ran but would not say where. */
+    PP_EVENT_POLLED_SLEEP = 4,
+
+    /* What did not arrive. `value` says how many. */
+    PP_EVENT_OVERFLOW = 16, /* Overflow packets. One can stand for dozens of samples. */
+    PP_EVENT_LOST = 17,     /* Samples, estimated. `detail` is an enum pp_loss. */
+    PP_EVENT_DAMAGED = 18,  /* Samples that arrived broken or implausible; `detail` is the bytes skipped. */
+
+    /* How time is measured. */
+    PP_EVENT_CLOCK = 32,  /* The core runs at `value` Hz, give or take `detail` parts in 10,000. */
+    PP_EVENT_PERIOD = 33, /* From now SWO samples come every `value` cycles; 0: from now none come. */
+    /* The core slept `value` more microseconds with its clock stopped. SWO samples miss that time and
+     * polled ones do not. Sent only while SWO samples come. */
+    PP_EVENT_UNCLOCKED_SLEEP = 34,
+    PP_EVENT_GAP_BEGIN = 35, /* Nothing is known of the target from now. `detail` is an enum pp_gap. */
+    PP_EVENT_GAP_END = 36,
+    PP_EVENT_HALT = 37, /* probeprof stopped the core for `value` microseconds. */
+
+    /* Text: `value` is the offset of a string in the batch's `text`. */
+    PP_EVENT_SETTING = 48, /* `detail` is an enum pp_setting. A later one replaces an earlier one. */
+    /* `detail` is an enum pp_warning. A later one with the same code replaces an earlier one, and an empty
+     * text withdraws it. */
+    PP_EVENT_WARNING = 49,
+    PP_EVENT_REGION = 50, /* Names memory, as "NAME=START-END". Where two overlap the later one wins. */
+
+    /* Other trace packets. */
+    PP_EVENT_EXCEPTION = 64,    /* `value` is its number; `detail` 1 enter, 2 exit, 3 return to. */
+    PP_EVENT_ITM_WRITE = 65,    /* `value` was written; `detail` is port << 8 | size in bytes. */
+    PP_EVENT_COUNTER_WRAP = 66, /* `value` has a bit for each DWT counter that wrapped. */
+};
+
+#define PP_PC_HIDDEN UINT32_C(0xFFFFFFFF)
+
+enum pp_loss {
+    PP_LOST_IN_CHIP = 1,
+    PP_LOST_IN_PROBE = 2,
+    PP_LOST_IN_HOST = 3, /* A consumer fell too far behind. */
+};
+
+enum pp_gap {
+    PP_GAP_RESET = 1,
+    PP_GAP_NO_TARGET = 2,
+    PP_GAP_HALTED = 3, /* By another debugger. */
+    PP_GAP_CLOCK_CHANGE = 4,
+    PP_GAP_NOT_RECORDED = 5, /* A damaged part of a recording, or a consumer that fell behind. */
+};
+
+enum pp_setting {
+    PP_SETTING_TARGET = 1,  /* "stm32f103" */
+    PP_SETTING_CORE = 2,    /* "Cortex-M3 r1p1" */
+    PP_SETTING_PROBE = 3,   /* "ST-Link V2J37 via OpenOCD 0.12.0" */
+    PP_SETTING_BAUD = 4,    /* Decimal. */
+    PP_SETTING_FRAMING = 5, /* "plain" or "TPIU frames, source 1" */
+    PP_SETTING_INPUT = 6,   /* The kind of file that the events came from, if not from a probe. */
+};
+
+struct pp_event {
+    uint64_t time_ns; /* Since the start of the run. */
+    uint32_t value;
+    uint16_t detail;
+    uint8_t kind;
+    uint8_t core;
+};
+
+enum pp_timing {
+    PP_TIMES_ABSENT = 0,
+    PP_TIMES_ESTIMATED =
+        1, /* By the host. Events of different kinds may be some milliseconds out of order. */
+    PP_TIMES_EXACT = 2,
+};
+
+/* Batches come in time order. One may be empty, to say that time has passed. */
+struct pp_batch {
+    const struct pp_event *events;
+    size_t count;
+    const char *text; /* Printable strings, each ended by a NUL. */
+    size_t text_size;
+    enum pp_timing timing;
+    uint64_t end_ns; /* The run has lasted this long. */
+};
+
+/* Where batches go. A batch is valid only during the call. */
+struct pp_sink {
+    void (*take)(void *context, const struct pp_batch *batch);
+    void *context;
+};
+
+/* The string of a text event; "" if its offset is out of range. */
+static inline const char *pp_event_text(const struct pp_batch *batch, const struct pp_event *event)
+{
+    return event->value < batch->text_size ? batch->text + event->value : "";
+}

@@ -1,0 +1,40 @@
+#include "base/warning.h"
+
+const char *pp_warning_name(unsigned code)
+{
+    static const char *const names[PP_WARN_END] = {
+        [PP_WARN_ELF_MISMATCH] = "elf_mismatch",
+        [PP_WARN_SWO_SILENT] = "swo_silent",
+        [PP_WARN_OVERFLOW] = "overflow",
+        [PP_WARN_DAMAGED] = "damaged",
+        [PP_WARN_ALIASING] = "aliasing",
+        [PP_WARN_TARGET_RESET] = "target_reset",
+        [PP_WARN_CLOCK_CHANGED] = "clock_changed",
+        [PP_WARN_TRUNCATED] = "truncated",
+        [PP_WARN_ALIASING_UNCHECKED] = "aliasing_unchecked",
+        [PP_WARN_SLEEP_STOPS_CLOCK] = "sleep_stops_clock",
+        [PP_WARN_POWER_DRAW] = "power_draw",
+        [PP_WARN_TARGET_HALTED] = "target_halted",
+        [PP_WARN_TARGET_LOST] = "target_lost",
+        [PP_WARN_CLONE] = "clone",
+        [PP_WARN_UNKNOWN_CHIP] = "unknown_chip",
+        [PP_WARN_SWO_GARBLED] = "swo_garbled",
+        [PP_WARN_SWO_UNAVAILABLE] = "swo_unavailable",
+        [PP_WARN_PROBE_LOSS] = "probe_loss",
+        [PP_WARN_HOST_LOSS] = "host_loss",
+        [PP_WARN_ELF_UNCHECKED] = "elf_unchecked",
+        [PP_WARN_NO_DEBUG_INFO] = "no_debug_info",
+        [PP_WARN_NO_SAMPLES] = "no_samples",
+        [PP_WARN_UNKNOWN_PCS] = "unknown_pcs",
+        [PP_WARN_CLEANED_UP] = "cleaned_up",
+        [PP_WARN_NO_JOURNAL] = "no_journal",
+        [PP_WARN_PROBE] = "probe",
+        [PP_WARN_CLOCK_DIFFERS] = "clock_differs",
+        [PP_WARN_RATE] = "rate",
+        [PP_WARN_SETTINGS_CHANGED] = "settings_changed",
+        [PP_WARN_RUN_FAILED] = "run_failed",
+        [PP_WARN_RECORDING_DAMAGED] = "recording_damaged",
+        [PP_WARN_TRACE_SOURCES] = "trace_sources",
+    };
+    return code < PP_WARN_END && names[code] ? names[code] : "other";
+}
