@@ -1,0 +1,21 @@
+/* profile.h: counts events, and turns the counts into shares with intervals. For one thread at a time.
+ * Its memory follows the number of distinct addresses, not the length of the run. */
+#pragma once
+#include "base/event.h"
+#include "profile/summary.h"
+
+struct pp_profile;
+
+/* `symbols` must outlive the profile and its summaries. Restored functions may be added to it between
+ * batches, before the batch that first samples them. NULL if memory ran out. */
+struct pp_profile *pp_profile_new(struct pp_symbols *symbols);
+void pp_profile_free(struct pp_profile *profile);
+
+void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch);
+
+/* Forgets the samples so far, and keeps the settings and the source's warnings. */
+void pp_profile_clear(struct pp_profile *profile);
+
+/* The caller frees the summary. */
+struct pp_summary *pp_profile_summarise(struct pp_profile *profile, const struct pp_summary_options *options,
+                                        pp_error *err);

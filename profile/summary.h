@@ -1,0 +1,100 @@
+/* summary.h: the answers that a profile gives at one moment. Plain data, which owns its arrays and texts;
+ * the names of functions and files belong to the pp_symbols. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "symbols/symbols.h"
+
+enum pp_grouping {
+    PP_BY_FUNCTION,
+    PP_BY_FILE,
+    PP_BY_LINE,
+};
+
+struct pp_summary_options {
+    enum pp_grouping grouping;
+    bool recent; /* Only the last few seconds, not the whole run. */
+    bool awake;  /* Rows and PCs get shares of the time awake, and sleep gets no row. */
+};
+
+/* A fraction of the time, with its 95% interval. */
+struct pp_share {
+    double value, low, high;
+};
+
+enum pp_row_kind {
+    PP_ROW_CODE,
+    PP_ROW_SLEEP,
+    PP_ROW_UNKNOWN, /* PCs in no function; a row for each memory region. */
+};
+
+struct pp_row {
+    enum pp_row_kind kind;
+    /* The function (by line: the innermost inlined one; by file: ""), "[sleep]" or "[unknown: RAM]". */
+    const char *name;
+    const char *file;
+    uint32_t line;
+    const struct pp_function *function; /* NULL by file, and for sleep and unknown rows. */
+    uint64_t samples;
+    struct pp_share share;
+    bool from_polling; /* SWO samples alias here, so the share is that of the polled ones. */
+};
+
+struct pp_pc_count {
+    uint32_t address;
+    uint64_t samples;
+    double share;
+};
+
+struct pp_summary_warning {
+    unsigned code; /* An enum pp_warning. */
+    const char *message;
+};
+
+struct pp_sample_counts {
+    uint64_t total, sleep, unknown; /* Those that `method` gave. */
+    uint64_t polled;                /* Taken beside SWO, as a check. */
+    uint64_t damaged, lost, lost_in_chip, lost_in_probe;
+};
+
+enum {
+    PP_LOAD_HISTORY = 120
+};
+
+struct pp_summary {
+    struct pp_summary_options options;
+    const char *target, *core, *probe, *framing, *input; /* Settings; "" if not given. */
+    const char *method;                                  /* "swo" or "pcsr"; "" before any sample. */
+    uint32_t clock_hz, baud, period_cycles;              /* 0 if unknown. */
+    bool timed;                                          /* False if the input has no times. */
+    double duration_s;                                   /* Of the part summarised, gaps included. */
+    double gap_s;
+    unsigned open_gap; /* The enum pp_gap that the run is in now, or 0. */
+    double samples_per_s;
+    struct pp_sample_counts samples;
+    uint64_t overflows;
+    uint64_t halts;
+    double halted_s;
+    struct pp_share sleep; /* Of all the time. The CPU load is the rest. */
+
+    /* The load in each of the latest half seconds, oldest first; negative where nothing was sampled. */
+    float load_history[PP_LOAD_HISTORY];
+    size_t load_history_count;
+
+    struct pp_row *rows; /* Largest share first. */
+    size_t row_count;
+    struct pp_pc_count *pcs; /* In address order. */
+    size_t pc_count;
+    struct pp_summary_warning *warnings; /* Gravest first. */
+    size_t warning_count;
+};
+
+/* NULL is harmless. */
+void pp_summary_free(struct pp_summary *summary);
+
+/* The share and interval of some of the PCs in `row`, such as one instruction or source line, given the sums
+ * of their samples and shares. */
+struct pp_share pp_summary_part(const struct pp_summary *summary, const struct pp_row *row, uint64_t samples,
+                                double share);
