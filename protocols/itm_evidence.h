@@ -1,0 +1,27 @@
+/* itm_evidence.h: how strongly a run of packets shows that it is trace.
+ *
+ * ITM has no checksum, and two thirds of all byte values begin a valid packet, so being valid proves little.
+ * Evidence is counted roughly in bits: n of them would arise by chance once in 2^n tries. Packets that a
+ * wrong baud rate easily imitates, such as overflows and data values, give none. */
+#pragma once
+#include "protocols/itm.h"
+#include "protocols/pc_filter.h"
+
+enum {
+    PP_EVIDENCE_KNOWN_PC = 20,
+    PP_EVIDENCE_SLEEP = 12,
+    PP_EVIDENCE_EXCEPTION = 10,
+};
+
+/* What a run has shown so far. Start with one that is all zeros. */
+struct pp_itm_evidence {
+    unsigned bits;
+    enum pp_itm_type last_type;
+    uint32_t areas[2]; /* Of the latest PCs in unknown code, plus 1. */
+    uint8_t write_headers[2];
+    uint32_t write_value;
+};
+
+/* Adds a valid packet to the run. */
+void pp_itm_weigh(struct pp_itm_evidence *evidence, const struct pp_itm_packet *packet,
+                  const struct pp_pc_filter *filter);

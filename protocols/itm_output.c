@@ -1,0 +1,146 @@
+#include "protocols/itm_output.h"
+
+#include "base/array.h"
+#include "base/bytes.h"
+
+enum {
+    PORTS_PER_PAGE = 32,
+    EXCEPTION_NUMBER_BITS = 0x1FF,
+};
+
+static void add(struct pp_itm_output *output, enum pp_event_kind kind, uint32_t value, unsigned detail)
+{
+    pp_event_list_add(output->events, kind, output->time_ns, value, (uint16_t)detail);
+}
+
+static void add_sample(struct pp_itm_output *output, enum pp_event_kind kind, uint32_t pc)
+{
+    output->totals.samples++;
+    output->totals.sleep_samples += kind == PP_EVENT_SWO_SLEEP;
+    add(output, kind, pc, 1);
+}
+
+static void add_damage(struct pp_itm_output *output, uint64_t samples, uint64_t bytes)
+{
+    output->totals.damaged_samples += samples;
+    output->totals.damaged_bytes += bytes;
+    while (bytes > 0 || samples > 0) {
+        uint32_t some_samples = (uint32_t)PP_MIN(samples, UINT32_MAX);
+        uint16_t some_bytes = (uint16_t)PP_MIN(bytes, UINT16_MAX);
+        add(output, PP_EVENT_DAMAGED, some_samples, some_bytes);
+        samples -= some_samples;
+        bytes -= some_bytes;
+    }
+}
+
+static void apply(struct pp_itm_output *output, const struct pp_pc_ruling *ruling)
+{
+    for (size_t i = 0; i < ruling->believed_count; i++)
+        add_sample(output, PP_EVENT_SWO_PC, ruling->believed[i]);
+    output->totals.packets += ruling->believed_count;
+    add_damage(output, ruling->refused_count, ruling->refused_count * PP_ITM_PC_BYTES);
+}
+
+void pp_itm_output_packet(struct pp_itm_output *output, const struct pp_itm_packet *packet)
+{
+    output->believed_bytes += packet->size;
+    if (packet->type == PP_ITM_PC) {
+        struct pp_pc_ruling ruling;
+        pp_pc_filter_offer(&output->filter, packet->value, &ruling);
+        apply(output, &ruling);
+        return;
+    }
+
+    output->totals.packets++;
+    switch (packet->type) {
+    case PP_ITM_SLEEP:
+        add_sample(output, PP_EVENT_SWO_SLEEP, 0);
+        break;
+    case PP_ITM_PC_HIDDEN:
+        add_sample(output, PP_EVENT_SWO_PC, PP_PC_HIDDEN);
+        break;
+    case PP_ITM_OVERFLOW:
+        output->totals.overflows++;
+        add(output, PP_EVENT_OVERFLOW, 1, 0);
+        break;
+    case PP_ITM_EXCEPTION:
+        add(output, PP_EVENT_EXCEPTION, packet->value & EXCEPTION_NUMBER_BITS, packet->value >> 12 & 3);
+        break;
+    case PP_ITM_WRITE:
+        add(output, PP_EVENT_ITM_WRITE, packet->value,
+            (output->port_page * (unsigned)PORTS_PER_PAGE + (packet->header >> 3)) << 8 |
+                (packet->size - 1U));
+        break;
+    case PP_ITM_COUNTER_WRAP:
+        add(output, PP_EVENT_COUNTER_WRAP, packet->value, 0);
+        break;
+    case PP_ITM_SYNC:
+    case PP_ITM_PORT_PAGE:
+        output->port_page = (uint8_t)packet->value;
+        break;
+    default:
+        break;
+    }
+}
+
+size_t pp_itm_output_samples(struct pp_itm_output *output, const uint8_t *bytes, size_t size)
+{
+    struct pp_event_list *list = output->events;
+    size_t most = size / PP_ITM_SLEEP_BYTES;
+    if (size < PP_ITM_PC_BYTES || (list->capacity - list->count < most && !pp_event_list_reserve(list, most)))
+        return 0;
+
+    const uint8_t *next = bytes;
+    const uint8_t *last = bytes + size - PP_ITM_PC_BYTES;
+    struct pp_event *first = list->events + list->count;
+    struct pp_event *restrict event = first;
+    uint64_t time_ns = output->time_ns;
+    size_t sleeps = 0;
+    while (next <= last) {
+        uint32_t pc = pp_get_le32(next + 1);
+        if (next[0] == PP_ITM_HEADER_PC && pp_pc_filter_is_sure(&output->filter, pc)) {
+            *event++ = (struct pp_event){time_ns, pc, 1, PP_EVENT_SWO_PC, 0};
+            next += PP_ITM_PC_BYTES;
+        } else if (pp_get_le16(next) == PP_ITM_HEADER_SLEEP) {
+            *event++ = (struct pp_event){time_ns, 0, 1, PP_EVENT_SWO_SLEEP, 0};
+            next += PP_ITM_SLEEP_BYTES;
+            sleeps++;
+        } else {
+            break;
+        }
+    }
+
+    size_t count = (size_t)(event - first);
+    list->count += count;
+    output->totals.packets += count;
+    output->totals.samples += count;
+    output->totals.sleep_samples += sleeps;
+    output->believed_bytes += (size_t)(next - bytes);
+    return (size_t)(next - bytes);
+}
+
+/* How many samples `itm_bytes` held, if they were like the rest of the stream. */
+static uint64_t samples_in(const struct pp_itm_output *output, uint64_t itm_bytes)
+{
+    if (output->totals.samples == 0)
+        return 0;
+    if (itm_bytes <= PP_ITM_PC_BYTES)
+        return output->totals.samples * 4 >= output->totals.packets;
+    return (uint64_t)((double)itm_bytes * (double)output->totals.samples / (double)output->believed_bytes +
+                      0.5);
+}
+
+void pp_itm_output_damage(struct pp_itm_output *output, uint64_t wire_bytes, uint64_t itm_bytes)
+{
+    add_damage(output, samples_in(output, itm_bytes), wire_bytes);
+    struct pp_pc_ruling ruling;
+    pp_pc_filter_note_damage(&output->filter, &ruling);
+    apply(output, &ruling);
+}
+
+void pp_itm_output_finish(struct pp_itm_output *output)
+{
+    struct pp_pc_ruling ruling;
+    pp_pc_filter_finish(&output->filter, &ruling);
+    apply(output, &ruling);
+}

@@ -1,0 +1,183 @@
+#include "protocols/itm_stream.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+enum {
+    JUNK_AT_START = 8, /* A capture may begin inside a packet, which is no damage. */
+    DEBT_PER_PLACE = 16,
+    DEBT_OF_DOUBT = 48,
+    DEBT_OF_GARBAGE = 128,
+    BYTES_PER_REPAYMENT = 2,
+    UNDECIDED_BYTES = 128,
+    FIRST_RUN_BYTES = 64, /* Four TPIU frames, which never read as plain packets for so long. */
+    LOCK_EVIDENCE = 64,
+    SHORT_STREAM_EVIDENCE = 16,
+};
+
+/* What a run must show to be believed. */
+struct demand {
+    unsigned evidence;
+    size_t bytes;
+    unsigned evidence_at_end; /* If the stream ends first. */
+};
+
+enum outcome {
+    BELIEVE,
+    SKIP,
+    WAIT,
+};
+
+struct judgement {
+    enum outcome outcome;
+    size_t size;
+};
+
+static struct demand current_demand(const struct pp_itm_stream *stream)
+{
+    if (stream->in_step)
+        return (struct demand){PP_EVIDENCE_KNOWN_PC, 0, 0};
+    if (stream->verdict == PP_TRACE_GOOD && stream->debt < DEBT_OF_DOUBT)
+        return (struct demand){PP_EVIDENCE_KNOWN_PC, 0, PP_EVIDENCE_EXCEPTION};
+    if (stream->verdict == PP_TRACE_GOOD)
+        return (struct demand){2 * PP_EVIDENCE_KNOWN_PC, 0, 2 * PP_EVIDENCE_KNOWN_PC};
+    if (stream->verdict == PP_TRACE_UNDECIDED)
+        return (struct demand){LOCK_EVIDENCE, FIRST_RUN_BYTES,
+                               stream->skipped <= JUNK_AT_START ? SHORT_STREAM_EVIDENCE : LOCK_EVIDENCE};
+    return (struct demand){2 * LOCK_EVIDENCE, 2 * (size_t)FIRST_RUN_BYTES, 2 * LOCK_EVIDENCE};
+}
+
+/* The remains of a broken packet often read as small packets, so a search starts only at a likely one. */
+static bool can_begin_run(const struct pp_itm_stream *stream, const struct pp_itm_packet *packet,
+                          const struct pp_itm_output *output)
+{
+    if (stream->in_step || stream->skipped == 0)
+        return true;
+    switch (packet->type) {
+    case PP_ITM_PC:
+        return stream->verdict != PP_TRACE_GOOD || stream->skipped >= PP_ITM_PC_BYTES - 1 ||
+               pp_pc_filter_knows(&output->filter, packet->value);
+    case PP_ITM_OVERFLOW:
+        return output->totals.overflows * 16 > output->totals.packets;
+    case PP_ITM_WRITE:
+        return packet->header == stream->write_header ||
+               (output->totals.samples == 0 && packet->header < 0x40);
+    case PP_ITM_DATA_PC:
+    case PP_ITM_DATA_VALUE:
+        return output->totals.samples == 0 && packet->size == PP_ITM_PC_BYTES;
+    case PP_ITM_SLEEP:
+    case PP_ITM_PC_HIDDEN:
+    case PP_ITM_EXCEPTION:
+    case PP_ITM_COUNTER_WRAP:
+    case PP_ITM_SYNC:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Judges the run of packets at the front of `bytes`. The answer never depends on where the stream was split:
+ * if more bytes could change it, it is WAIT. */
+static struct judgement judge(const struct pp_itm_stream *stream, const uint8_t *bytes, size_t size,
+                              bool ended, const struct pp_itm_output *output)
+{
+    struct demand demand = current_demand(stream);
+    struct pp_itm_evidence evidence = {.write_headers = {stream->write_header}};
+    size_t length = 0;
+    while (length < PP_ITM_MAX_RUN) {
+        struct pp_itm_packet packet = pp_itm_parse(bytes + length, size - length);
+        if (packet.type == PP_ITM_INCOMPLETE) {
+            if (!ended || (length == 0 && stream->in_step))
+                return (struct judgement){WAIT, 0};
+            bool enough = length > 0 && evidence.bits >= demand.evidence_at_end;
+            return enough ? (struct judgement){BELIEVE, length} : (struct judgement){SKIP, 1};
+        }
+        if (packet.type == PP_ITM_INVALID || (length == 0 && !can_begin_run(stream, &packet, output)))
+            return (struct judgement){SKIP, 1};
+
+        pp_itm_weigh(&evidence, &packet, &output->filter);
+        bool follows_believed = stream->in_step && length == 0;
+        length += packet.size;
+        if (length >= demand.bytes &&
+            evidence.bits >= (follows_believed ? PP_EVIDENCE_EXCEPTION : demand.evidence))
+            return (struct judgement){BELIEVE, length};
+    }
+    return (struct judgement){SKIP, PP_ITM_MAX_RUN / 2};
+}
+
+static void skip(struct pp_itm_stream *stream, size_t size, const struct pp_itm_output *output)
+{
+    if (stream->in_step) {
+        uint64_t repaid = (output->believed_bytes - stream->believed_before) / BYTES_PER_REPAYMENT;
+        stream->debt = stream->debt - PP_MIN(repaid, stream->debt) + DEBT_PER_PLACE;
+        stream->believed_before = output->believed_bytes;
+        stream->in_step = false;
+    }
+    stream->skipped += size;
+    stream->debt += size;
+    if (stream->debt > (stream->verdict == PP_TRACE_GOOD ? DEBT_OF_GARBAGE : UNDECIDED_BYTES))
+        stream->verdict = PP_TRACE_GARBAGE;
+}
+
+static void report_skipped(struct pp_itm_stream *stream, struct pp_itm_output *output)
+{
+    if (stream->skipped > (stream->verdict == PP_TRACE_UNDECIDED ? JUNK_AT_START : 0))
+        pp_itm_output_damage(output, stream->skipped, stream->skipped);
+    stream->skipped = 0;
+}
+
+static void believe(struct pp_itm_stream *stream, const uint8_t *bytes, size_t size, size_t available,
+                    struct pp_itm_output *output)
+{
+    report_skipped(stream, output);
+    if (stream->verdict != PP_TRACE_GOOD)
+        stream->debt = 0;
+    stream->verdict = PP_TRACE_GOOD;
+    stream->in_step = true;
+    for (size_t at = 0; at < size;) {
+        struct pp_itm_packet packet = pp_itm_parse(bytes + at, available - at);
+        if (packet.type == PP_ITM_WRITE)
+            stream->write_header = packet.header;
+        pp_itm_output_packet(output, &packet);
+        at += packet.size;
+    }
+}
+
+static void decode_held(struct pp_itm_stream *stream, bool ended, struct pp_itm_output *output)
+{
+    const uint8_t *next = stream->bytes;
+    const uint8_t *end = next + stream->held;
+    while (next < end) {
+        if (stream->in_step)
+            next += pp_itm_output_samples(output, next, (size_t)(end - next));
+        struct judgement judgement = judge(stream, next, (size_t)(end - next), ended, output);
+        if (judgement.outcome == WAIT)
+            break;
+        if (judgement.outcome == BELIEVE)
+            believe(stream, next, judgement.size, (size_t)(end - next), output);
+        else
+            skip(stream, judgement.size, output);
+        next += judgement.size;
+    }
+    stream->held = (size_t)(end - next);
+    memmove(stream->bytes, next, stream->held);
+}
+
+void pp_itm_stream_feed(struct pp_itm_stream *stream, const uint8_t *bytes, size_t size,
+                        struct pp_itm_output *output)
+{
+    memcpy(stream->bytes + stream->held, bytes, size);
+    stream->held += size;
+    decode_held(stream, false, output);
+}
+
+size_t pp_itm_stream_cut(struct pp_itm_stream *stream, struct pp_itm_output *output)
+{
+    decode_held(stream, true, output);
+    if (stream->verdict != PP_TRACE_UNDECIDED && output->totals.packets > 0)
+        report_skipped(stream, output);
+    size_t cut = stream->held;
+    stream->held = 0;
+    return cut;
+}
