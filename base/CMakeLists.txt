@@ -9,5 +9,6 @@ pp_library(pp_base
         os/clock.c
         os/file.c
         os/path.c
+        os/regular_file.c
         os/thread.c
     LINK Threads::Threads m)

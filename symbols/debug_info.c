@@ -1,0 +1,312 @@
+/* Addresses are found through the line tables, since .debug_aranges, on which libdw's look-up rests, is
+ * missing or wrong in files from Keil and IAR. */
+#include "symbols/debug_info.h"
+
+#include <dwarf.h>
+
+#include "base/array.h"
+#include "base/os/path.h"
+#include "symbols/line_table.h"
+#include "symbols/scopes.h"
+#include "symbols/search.h"
+#include "symbols/source_path.h"
+
+enum {
+    MAX_CALLS = 256, /* Inlined one within another. */
+};
+
+struct unit {
+    uint32_t offset;
+    Dwarf_Die die;
+    struct pp_line_table lines;
+    struct pp_scopes *functions; /* NULL until they are asked for. */
+    bool has_discarded;
+};
+
+struct pp_debug_info {
+    const struct pp_elf_file *file;
+    struct pp_names *names;
+    Dwarf *dwarf;
+    struct unit *units; /* Sorted by offset. */
+    size_t unit_count, unit_capacity;
+    struct pp_line_index index;
+    bool loaded;
+    const char *name_at_zero;
+    uint32_t end_at_zero;
+};
+
+struct pp_debug_info *pp_debug_info_new(const struct pp_elf_file *file, struct pp_names *names)
+{
+    struct pp_debug_info *debug = calloc(1, sizeof *debug);
+    if (debug) {
+        debug->file = file;
+        debug->names = names;
+        debug->index.address_mask = pp_elf_file_address_mask(file);
+    }
+    return debug;
+}
+
+void pp_debug_info_free(struct pp_debug_info *debug)
+{
+    if (!debug)
+        return;
+    for (size_t i = 0; i < debug->unit_count; i++) {
+        pp_line_table_free(&debug->units[i].lines);
+        pp_scopes_free(debug->units[i].functions);
+    }
+    free(debug->units);
+    free(debug->index.rows);
+    free(debug->index.sequences);
+    dwarf_end(debug->dwarf);
+    free(debug);
+}
+
+void pp_debug_info_keep_at_zero(struct pp_debug_info *debug, const char *linker_name, uint32_t end)
+{
+    debug->name_at_zero = linker_name;
+    debug->end_at_zero = end;
+}
+
+/* 0 if it is absent. */
+static uint32_t number_of(Dwarf_Attribute *attribute)
+{
+    Dwarf_Word value = 0;
+    return dwarf_formudata(attribute, &value) == 0 ? (uint32_t)value : 0;
+}
+
+/* Whether a symbol such as "step.constprop.0" or "_ZL4stepv" may be the function that DWARF calls `name`. */
+static bool is_named(const char *linker_name, const char *name)
+{
+    if (!linker_name || !name)
+        return false;
+    size_t length = strlen(name);
+    if (strncmp(linker_name, name, length) == 0)
+        return linker_name[length] == '\0' || linker_name[length] == '.';
+    return strncmp(linker_name, "_Z", 2) == 0 && strstr(linker_name, name);
+}
+
+static struct pp_scopes *functions_of(struct pp_debug_info *debug, struct unit *unit)
+{
+    if (unit->functions)
+        return unit->functions;
+    struct pp_scopes *functions = pp_scopes_of_unit(&unit->die, debug->index.address_mask);
+    if (!functions)
+        return NULL;
+    size_t kept = 0;
+    for (size_t i = 0; i < functions->count; i++) {
+        struct pp_scope *function = &functions->items[i];
+        if (function->start > 0 || is_named(debug->name_at_zero, pp_scope_name(function)))
+            functions->items[kept++] = *function;
+        else
+            unit->has_discarded = true;
+    }
+    functions->count = kept;
+    unit->functions = functions;
+    return functions;
+}
+
+/* How unlike the real function at 0 a sequence that starts there is; UINT64_MAX if it cannot be the one. */
+static uint64_t misfit_at_zero(struct pp_debug_info *debug, const struct pp_line_sequence *sequence)
+{
+    struct unit *unit = &debug->units[sequence->unit];
+    struct pp_scope *function = pp_scopes_at(functions_of(debug, unit), 0);
+    if (!function) /* Assembly may have lines and no entries. */
+        return !unit->has_discarded && sequence->end == debug->end_at_zero ? UINT64_MAX - 1 : UINT64_MAX;
+    if (sequence->end < function->end)
+        return UINT64_MAX;
+    Dwarf_Attribute attribute;
+    uint32_t declared = number_of(dwarf_attr_integrate(&function->die, DW_AT_decl_line, &attribute));
+    uint32_t lines_later = debug->index.rows[sequence->first_row].line - declared;
+    return (uint64_t)(function->end != debug->end_at_zero) << 33 |
+           (uint64_t)(sequence->end != function->end) << 32 | lines_later;
+}
+
+static void drop_discarded_sequences(struct pp_debug_info *debug)
+{
+    struct pp_line_index *index = &debug->index;
+    struct pp_line_sequence real = {0};
+    uint64_t least = UINT64_MAX;
+    size_t kept = 0;
+    for (size_t i = 0; i < index->sequence_count; i++) {
+        struct pp_line_sequence sequence = index->sequences[i];
+        if (sequence.start > 0) {
+            index->sequences[kept++] = sequence;
+        } else if (debug->name_at_zero && misfit_at_zero(debug, &sequence) < least) {
+            least = misfit_at_zero(debug, &sequence);
+            real = sequence;
+        }
+    }
+    if (real.row_count > 0)
+        index->sequences[kept++] = real;
+    index->sequence_count = kept;
+}
+
+/* Only after dwarf_begin_elf, which unpacks compressed sections. */
+static struct pp_reader section_reader(const struct pp_elf_file *file, const char *name)
+{
+    const Elf_Data *data = elf_getdata(pp_elf_file_debug_section(file, name), NULL);
+    struct pp_reader reader = {.big_endian = file->identity.big_endian};
+    if (data && data->d_buf) {
+        reader.next = data->d_buf;
+        reader.left = data->d_size;
+    }
+    return reader;
+}
+
+static void add_unit(struct pp_debug_info *debug, const struct pp_line_sections *sections, Dwarf_Off offset)
+{
+    struct unit unit = {.offset = (uint32_t)offset};
+    if (!dwarf_offdie(debug->dwarf, offset, &unit.die) ||
+        !PP_RESERVE(debug->units, debug->unit_capacity, debug->unit_count + 1))
+        return;
+    Dwarf_Attribute attribute;
+    Dwarf_Word table = 0;
+    if (dwarf_formudata(dwarf_attr(&unit.die, DW_AT_stmt_list, &attribute), &table) == 0 &&
+        pp_line_table_read(&unit.lines, sections, table))
+        pp_line_table_run(&unit.lines, debug->unit_count, &debug->index);
+    debug->units[debug->unit_count++] = unit;
+}
+
+static void load(struct pp_debug_info *debug)
+{
+    if (debug->loaded)
+        return;
+    debug->loaded = true;
+    debug->dwarf = dwarf_begin_elf(debug->file->elf, DWARF_C_READ, NULL);
+    if (!debug->dwarf)
+        return;
+    const struct pp_line_sections sections = {
+        .lines = section_reader(debug->file, "line"),
+        .line_strings = section_reader(debug->file, "line_str"),
+        .strings = section_reader(debug->file, "str"),
+    };
+    Dwarf_Off next = 0;
+    size_t header_size = 0;
+    for (Dwarf_Off offset = 0;
+         dwarf_nextcu(debug->dwarf, offset, &next, &header_size, NULL, NULL, NULL) == 0 && next > offset;
+         offset = next)
+        add_unit(debug, &sections, offset + header_size);
+    drop_discarded_sequences(debug);
+    PP_SORT_BY_ADDRESS(debug->index.sequences, debug->index.sequence_count);
+}
+
+static const struct pp_line_sequence *sequence_at(struct pp_debug_info *debug, uint32_t address)
+{
+    load(debug);
+    const struct pp_line_sequence *sequences = debug->index.sequences;
+    size_t after = PP_COUNT_UP_TO(sequences, debug->index.sequence_count, address);
+    for (size_t i = after; i > 0 && sequences[i - 1].start == sequences[after - 1].start; i--)
+        if (address < sequences[i - 1].end)
+            return &sequences[i - 1];
+    return NULL;
+}
+
+static const char *file_path(struct pp_debug_info *debug, struct unit *unit, uint32_t number)
+{
+    if (number >= unit->lines.file_count || !unit->lines.files[number].name[0])
+        return "";
+    struct pp_line_file *file = &unit->lines.files[number];
+    if (!file->path) {
+        Dwarf_Attribute attribute;
+        const char *compiled_in = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+        char path[PP_PATH_SIZE] = "";
+        pp_source_path_append(path, compiled_in ? compiled_in : "");
+        pp_source_path_append(path, file->folder);
+        pp_source_path_append(path, file->name);
+        file->path = pp_names_keep(debug->names, path);
+    }
+    return file->path;
+}
+
+/* A file's number belongs to the unit that holds the attribute. After LTO that is not the code's unit. */
+static const char *file_of(struct pp_debug_info *debug, Dwarf_Attribute *attribute)
+{
+    Dwarf_Die die;
+    if (!attribute || !dwarf_cu_die(attribute->cu, &die, NULL, NULL, NULL, NULL, NULL, NULL))
+        return "";
+    size_t after = PP_COUNT_UP_TO(debug->units, debug->unit_count, (uint32_t)dwarf_dieoffset(&die));
+    if (after == 0 || debug->units[after - 1].die.cu != attribute->cu)
+        return "";
+    return file_path(debug, &debug->units[after - 1], number_of(attribute));
+}
+
+static struct pp_location place_of(struct pp_debug_info *debug, struct pp_scope *scope,
+                                   unsigned file_attribute, unsigned line_attribute)
+{
+    Dwarf_Attribute attribute;
+    const char *file = file_of(debug, dwarf_attr_integrate(&scope->die, file_attribute, &attribute));
+    return (struct pp_location){"", file,
+                                number_of(dwarf_attr_integrate(&scope->die, line_attribute, &attribute))};
+}
+
+static const char *name_of(struct pp_debug_info *debug, struct pp_scope *scope)
+{
+    return scope ? pp_names_demangle(debug->names, pp_scope_name(scope)) : "";
+}
+
+size_t pp_debug_info_locate(struct pp_debug_info *debug, uint32_t address, const char *function,
+                            struct pp_location locations[PP_MAX_INLINE_DEPTH])
+{
+    const struct pp_line_sequence *sequence = sequence_at(debug, address);
+    if (!sequence)
+        return 0;
+    struct unit *unit = &debug->units[sequence->unit];
+    const struct pp_line_row *rows = debug->index.rows + sequence->first_row;
+    const struct pp_line_row *row = &rows[PP_COUNT_UP_TO(rows, sequence->row_count, address) - 1];
+
+    struct pp_scope *outermost = pp_scopes_at(functions_of(debug, unit), address);
+    struct pp_scope *calls[MAX_CALLS];
+    size_t depth = 0;
+    for (struct pp_scope *scope = outermost;
+         scope && depth < MAX_CALLS &&
+         (scope = pp_scope_inlined_at(scope, address, debug->index.address_mask));)
+        calls[depth++] = scope;
+    if (row->line == 0 && depth == 0)
+        return 0;
+
+    struct pp_location place = {"", file_path(debug, unit, row->file), row->line};
+    size_t count = 0;
+    while (depth-- > 0) {
+        /* Of too long a chain, the inner calls and the function's own line are kept. */
+        if (count < PP_MAX_INLINE_DEPTH - 1) {
+            place.function = name_of(debug, calls[depth]);
+            locations[count++] = place;
+        }
+        place = place_of(debug, calls[depth], DW_AT_call_file, DW_AT_call_line);
+    }
+    place.function = function ? function : name_of(debug, outermost);
+    locations[count++] = place;
+    return count;
+}
+
+struct pp_location pp_debug_info_origin(struct pp_debug_info *debug, const struct pp_function *function)
+{
+    struct pp_location origin = {"", "", 0};
+    const struct pp_line_sequence *sequence = sequence_at(debug, function->start);
+    struct pp_scope *scope =
+        sequence ? pp_scopes_at(functions_of(debug, &debug->units[sequence->unit]), function->start) : NULL;
+    if (scope)
+        origin = place_of(debug, scope, DW_AT_decl_file, DW_AT_decl_line);
+    if (origin.line == 0 || !origin.file[0]) {
+        struct pp_location locations[PP_MAX_INLINE_DEPTH];
+        size_t count = pp_debug_info_locate(debug, function->start, function->name, locations);
+        origin = count > 0 ? locations[count - 1] : (struct pp_location){"", "", 0};
+    }
+    origin.function = function->name;
+    return origin;
+}
+
+void pp_debug_info_functions(struct pp_debug_info *debug,
+                             void (*visit)(void *context, const char *name, uint32_t start, uint32_t end),
+                             void *context)
+{
+    load(debug);
+    for (size_t i = 0; i < debug->unit_count; i++) {
+        const struct pp_scopes *functions = functions_of(debug, &debug->units[i]);
+        for (size_t j = 0; functions && j < functions->count; j++) {
+            const char *name = pp_scope_name(&functions->items[j]);
+            if (name)
+                visit(context, name, functions->items[j].start, functions->items[j].end);
+        }
+    }
+}

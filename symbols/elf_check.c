@@ -1,0 +1,167 @@
+#include "symbols/elf_check.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/bytes.h"
+#include "base/os/path.h"
+
+#define PASS_THE_ELF "pass the file that the linker wrote (.elf, .axf, .out, or no suffix with Cargo)"
+
+static bool starts_with(const uint8_t *bytes, size_t size, const char *prefix)
+{
+    return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
+static bool has_suffix(const char *path, const char *suffix)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, suffix) == 0;
+}
+
+/* A line of an Intel HEX or S-record file: a lead character, then hexadecimal digits. */
+static bool is_hex_record(const uint8_t *bytes, size_t size, char lead)
+{
+    const size_t shortest = 10;
+    if (size < shortest || bytes[0] != (uint8_t)lead)
+        return false;
+    for (size_t i = 1; i < shortest; i++)
+        if (!isxdigit(bytes[i]))
+            return false;
+    return true;
+}
+
+/* A Cortex-M image begins with a stack pointer into RAM and the odd address of the reset handler. */
+static bool is_vector_table(const uint8_t *bytes, size_t size)
+{
+    return size >= 8 && pp_get_le32(bytes) >> 28 == 2 && bytes[0] % 4 == 0 && bytes[4] % 2 == 1;
+}
+
+static const char *image_kind(const char *path, const uint8_t *bytes, size_t size)
+{
+    if (is_hex_record(bytes, size, ':'))
+        return "an Intel HEX image";
+    if (is_hex_record(bytes, size, 'S'))
+        return "an S-record image";
+    if (starts_with(bytes, size, "UF2\n"))
+        return "a UF2 image";
+    if (has_suffix(path, ".bin") || is_vector_table(bytes, size))
+        return "a raw binary image";
+    return NULL;
+}
+
+static bool is_recording(const char *path, const uint8_t *bytes, size_t size)
+{
+    return has_suffix(path, ".ppr") || memmem(bytes, PP_MIN(size, 8), "PPR", 3);
+}
+
+static bool fail_not_elf(const char *path, const uint8_t *bytes, size_t size, pp_error *err)
+{
+    const char *image = image_kind(path, bytes, size);
+    if (is_recording(path, bytes, size)) {
+        pp_fail(err, PP_E_FORMAT, "%s is not an ELF file: it looks like a probeprof recording", path);
+        return pp_hint(err, "open it with `probeprof report %s`, or pass the firmware's ELF file",
+                       pp_path_name(path));
+    }
+    if (image)
+        pp_fail(err, PP_E_FORMAT, "%s is not an ELF file: it looks like %s, which holds no names", path,
+                image);
+    else if (starts_with(bytes, size, "!<arch>\n"))
+        pp_fail(err, PP_E_FORMAT, "%s is not an ELF file: it is a library of object files", path);
+    else
+        pp_fail(err, PP_E_FORMAT, "%s is not an ELF file", path);
+    return pp_hint(err, PASS_THE_ELF);
+}
+
+static bool fail_host_program(const char *path, const char *what, pp_error *err)
+{
+    pp_fail(err, PP_E_UNSUPPORTED, "%s is %s, not firmware for a 32-bit microcontroller", path, what);
+    return pp_hint(err, "pass the ELF file that the cross-compiler built for the board");
+}
+
+static bool fail_truncated(const char *path, size_t size, pp_error *err)
+{
+    pp_fail(err, PP_E_FORMAT, "%s is truncated or corrupt: its headers describe more than its %zu bytes",
+            path, size);
+    return pp_hint(err, "wait for the build or the copy to finish, or link it again");
+}
+
+bool pp_elf_fail_damaged(const char *path, const char *what, pp_error *err)
+{
+    pp_fail(err, PP_E_FORMAT, "%s is corrupt: %s", path, what);
+    return pp_hint(err, "link it again, or copy it again in binary mode");
+}
+
+bool pp_elf_check_start(const char *path, const uint8_t *bytes, size_t size, pp_error *err)
+{
+    if (size == 0) {
+        pp_fail(err, PP_E_FORMAT, "%s is empty, not an ELF file", path);
+        return pp_hint(err, "check that the build succeeded");
+    }
+    if (!starts_with(bytes, size, ELFMAG))
+        return fail_not_elf(path, bytes, size, err);
+    if (size < sizeof(Elf32_Ehdr))
+        return fail_truncated(path, size, err);
+    if (bytes[EI_CLASS] == ELFCLASS64)
+        return fail_host_program(path, "a 64-bit ELF file", err);
+    return true;
+}
+
+static bool fits(uint64_t offset, uint64_t length, size_t size)
+{
+    return length == 0 || offset + length <= size;
+}
+
+static bool check_kind(const char *path, const Elf32_Ehdr *header, pp_error *err)
+{
+    if (header->e_machine == EM_386 || header->e_machine == EM_X86_64)
+        return fail_host_program(path, "a program for a PC", err);
+    if (header->e_machine == EM_TI_C2000) {
+        pp_fail(err, PP_E_UNSUPPORTED, "%s is for a TI C2000, whose addresses count 16-bit words", path);
+        return pp_hint(err, "`probeprof list targets` shows the chips that can be profiled");
+    }
+    if (header->e_type == ET_REL) {
+        pp_fail(err, PP_E_FORMAT, "%s is an object file: its code has no addresses yet", path);
+        return pp_hint(err, PASS_THE_ELF);
+    }
+    if (header->e_type != ET_EXEC && header->e_type != ET_DYN) {
+        pp_fail(err, PP_E_FORMAT, "%s is an ELF file of type %u, not a linked program", path, header->e_type);
+        return pp_hint(err, PASS_THE_ELF);
+    }
+    return true;
+}
+
+static bool check_segments(const char *path, Elf *elf, pp_error *err)
+{
+    size_t count = 0;
+    const Elf32_Phdr *segments = elf32_getphdr(elf);
+    if (!segments || elf_getphdrnum(elf, &count) != 0)
+        return true; /* The sections say enough. */
+    for (size_t i = 0; i < count; i++)
+        if (segments[i].p_type == PT_INTERP)
+            return fail_host_program(path, "a program for an operating system such as Linux", err);
+    return true;
+}
+
+bool pp_elf_check_headers(const char *path, Elf *elf, size_t size, pp_error *err)
+{
+    const Elf32_Ehdr *header = elf ? elf32_getehdr(elf) : NULL;
+    if (!header)
+        return pp_elf_fail_damaged(path, "its ELF header cannot be read", err);
+    if (!check_kind(path, header, err))
+        return false;
+    if (!fits(header->e_shoff, (uint64_t)header->e_shnum * sizeof(Elf32_Shdr), size) ||
+        !fits(header->e_phoff, (uint64_t)header->e_phnum * sizeof(Elf32_Phdr), size))
+        return fail_truncated(path, size, err);
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const Elf32_Shdr *entry = elf32_getshdr(section);
+        if (!entry)
+            return pp_elf_fail_damaged(path, "its table of sections cannot be read", err);
+        if (entry->sh_type != SHT_NOBITS && !fits(entry->sh_offset, entry->sh_size, size))
+            return fail_truncated(path, size, err);
+    }
+    return check_segments(path, elf, err);
+}

@@ -1,0 +1,206 @@
+#include "symbols/elf_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/os/file.h"
+#include "base/os/path.h"
+#include "base/os/regular_file.h"
+#include "base/text.h"
+#include "symbols/elf_check.h"
+#include "symbols/search.h"
+
+enum {
+    MAX_FILE_MB = 512,
+    SECTION_FLAG_VLE = 0x10000000, /* SHF_PPC_VLE, of the Power Architecture 32-bit embedded ABI. */
+};
+
+static bool read_contents(struct pp_elf_file *file, struct pp_file *input, pp_error *err)
+{
+    uint8_t start[64];
+    size_t got = 0;
+    if (!pp_file_read_at(input, 0, start, sizeof start, &got, err) ||
+        !pp_elf_check_start(file->path, start, got, err))
+        return false;
+
+    uint64_t size = pp_file_size(input);
+    if (size > (uint64_t)MAX_FILE_MB << 20) {
+        pp_fail(err, PP_E_UNSUPPORTED, "%s is larger than %d MB", file->path, MAX_FILE_MB);
+        return pp_hint(err,
+                       "make a smaller copy with `objcopy --compress-debug-sections` or `--strip-debug`");
+    }
+    file->bytes = malloc((size_t)size + 1);
+    if (!file->bytes)
+        return pp_fail_memory(err);
+    return pp_file_read(input, file->bytes, (size_t)size, &file->size, err);
+}
+
+static bool read_file(struct pp_elf_file *file, const char *path, pp_error *err)
+{
+    if (pp_path_exists(path) && !pp_path_is_regular(path)) {
+        pp_fail(err, PP_E_FORMAT, "%s is %s, not an ELF file", path,
+                pp_path_is_folder(path) ? "a folder" : "a pipe or device");
+        return pp_hint(err, "pass the file that the linker wrote");
+    }
+    struct pp_file *input = pp_file_open(path, err);
+    if (!input)
+        return pp_path_exists(path) ? false : pp_hint(err, "check the path, and that the firmware is built");
+    bool ok = read_contents(file, input, err);
+    pp_file_close(input);
+    return ok;
+}
+
+/* By place in the file, not by address: Keil puts sections that run far apart into one segment. */
+static uint32_t load_address(Elf *elf, const Elf32_Shdr *section)
+{
+    size_t count = 0;
+    const Elf32_Phdr *segments = elf32_getphdr(elf);
+    if (!segments || elf_getphdrnum(elf, &count) != 0)
+        return section->sh_addr;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t offset = section->sh_offset - segments[i].p_offset;
+        if (segments[i].p_type == PT_LOAD && offset < segments[i].p_filesz)
+            return segments[i].p_paddr + offset;
+    }
+    return section->sh_addr;
+}
+
+/* Joins neighbours, and keeps only the first of several overlays. */
+static void merge_segments(struct pp_elf_file *file)
+{
+    PP_SORT_BY_ADDRESS(file->segments, file->segment_count);
+    size_t kept = 1;
+    for (size_t i = 1; i < file->segment_count; i++) {
+        struct pp_segment *last = &file->segments[kept - 1];
+        const struct pp_segment *next = &file->segments[i];
+        uint32_t distance = next->run_address - last->run_address;
+        if (distance == last->size && next->load_address - last->load_address == distance &&
+            next->bytes == last->bytes + distance)
+            last->size += next->size;
+        else if (distance >= last->size)
+            file->segments[kept++] = *next;
+    }
+    file->segment_count = kept;
+}
+
+static void add_section(struct pp_elf_file *file, size_t index, const Elf32_Shdr *entry)
+{
+    if (!(entry->sh_flags & SHF_ALLOC) || entry->sh_size == 0 || entry->sh_size > UINT32_MAX - entry->sh_addr)
+        return;
+    file->sections[index] = (struct pp_elf_section){
+        .start = entry->sh_addr,
+        .end = entry->sh_addr + entry->sh_size,
+        .executable = entry->sh_flags & SHF_EXECINSTR,
+        .vle = file->identity.machine == EM_PPC && entry->sh_flags & SECTION_FLAG_VLE,
+    };
+    if (file->sections[index].executable && entry->sh_type == SHT_PROGBITS)
+        file->segments[file->segment_count++] = (struct pp_segment){
+            .run_address = entry->sh_addr,
+            .load_address = load_address(file->elf, entry),
+            .size = entry->sh_size,
+            .bytes = file->bytes + entry->sh_offset,
+            .origin = file->path,
+        };
+}
+
+static bool read_sections(struct pp_elf_file *file, pp_error *err)
+{
+    if (elf_getshdrnum(file->elf, &file->section_count) != 0)
+        return pp_elf_fail_damaged(file->path, "its table of sections cannot be read", err);
+    file->sections = calloc(file->section_count + 1, sizeof *file->sections);
+    file->segments = calloc(file->section_count + 1, sizeof *file->segments);
+    if (!file->sections || !file->segments)
+        return pp_fail_memory(err);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        add_section(file, elf_ndxscn(section), elf32_getshdr(section));
+    if (file->segment_count > 0)
+        merge_segments(file);
+    return true;
+}
+
+/* FNV-1a. Recordings store the result. */
+static uint64_t hash_bytes(uint64_t hash, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+static uint64_t hash_code(const struct pp_elf_file *file)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (size_t i = 0; i < file->segment_count; i++) {
+        const struct pp_segment *segment = &file->segments[i];
+        uint8_t addresses[8];
+        pp_put_le32(addresses, segment->run_address);
+        pp_put_le32(addresses + 4, segment->load_address);
+        hash = hash_bytes(hash_bytes(hash, addresses, sizeof addresses), segment->bytes, segment->size);
+    }
+    return hash;
+}
+
+static bool load(struct pp_elf_file *file, const char *path, pp_error *err)
+{
+    if (!read_file(file, path, err))
+        return false;
+    elf_version(EV_CURRENT);
+    file->elf = elf_memory((char *)file->bytes, file->size);
+    if (!pp_elf_check_headers(file->path, file->elf, file->size, err))
+        return false;
+
+    file->header = elf32_getehdr(file->elf);
+    file->identity = (struct pp_elf_identity){
+        .path = file->path,
+        .machine = file->header->e_machine,
+        .big_endian = file->header->e_ident[EI_DATA] == ELFDATA2MSB,
+        .has_lines = pp_elf_file_debug_section(file, "line") && pp_elf_file_debug_section(file, "info"),
+    };
+    if (!read_sections(file, err))
+        return false;
+    file->identity.code_hash = hash_code(file);
+    return true;
+}
+
+struct pp_elf_file *pp_elf_file_open(const char *path, pp_error *err)
+{
+    struct pp_elf_file *file = calloc(1, sizeof *file);
+    if (file)
+        file->path = pp_text_printable_copy(path);
+    if (file && file->path ? load(file, path, err) : pp_fail_memory(err))
+        return file;
+    pp_elf_file_close(file);
+    return NULL;
+}
+
+void pp_elf_file_close(struct pp_elf_file *file)
+{
+    if (!file)
+        return;
+    elf_end(file->elf);
+    free(file->sections);
+    free(file->segments);
+    free(file->bytes);
+    free(file->path);
+    free(file);
+}
+
+static bool is_debug_section(const char *title, const char *name)
+{
+    const char *prefix = strncmp(title, ".z", 2) == 0 ? ".zdebug_" : ".debug_";
+    return strncmp(title, prefix, strlen(prefix)) == 0 && strcmp(title + strlen(prefix), name) == 0;
+}
+
+Elf_Scn *pp_elf_file_debug_section(const struct pp_elf_file *file, const char *name)
+{
+    size_t titles = 0;
+    if (elf_getshdrstrndx(file->elf, &titles) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        const Elf32_Shdr *entry = elf32_getshdr(section);
+        const char *title = elf_strptr(file->elf, titles, entry->sh_name);
+        if (title && is_debug_section(title, name) && entry->sh_size > 0 && entry->sh_type != SHT_NOBITS)
+            return section;
+    }
+    return NULL;
+}
