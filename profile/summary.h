@@ -40,6 +40,11 @@ struct pp_row {
     uint64_t samples;
     struct pp_share share;
     bool from_polling; /* SWO samples alias here, so the share is that of the polled ones. */
+
+    /* What pp_summary_part works from. */
+    double effective_samples; /* So many independent samples would give the interval, allowances apart. */
+    double allowance;         /* For bias that sampling error leaves out, as a fraction of the share. */
+    double pc_doubt;          /* This much of the share may belong to other PCs of the row. */
 };
 
 struct pp_pc_count {
@@ -89,6 +94,12 @@ struct pp_summary {
     size_t pc_count;
     struct pp_summary_warning *warnings; /* Gravest first. */
     size_t warning_count;
+
+    struct pp_row *functions; /* The rows by function, whatever the grouping. */
+    size_t function_count;
+    unsigned core_index; /* Of the core that was sampled. */
+    char **texts;        /* The storage behind settings, messages and the names of unknown rows. */
+    size_t text_count, text_capacity;
 };
 
 /* NULL is harmless. */

@@ -1,0 +1,277 @@
+/* text.c: the report for people. Plain ASCII apart from names, and no colour, so that it suits a log too. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "base/warning.h"
+#include "formats/export/writers.h"
+
+enum {
+    PAGE_COLUMNS = 80,
+    LABEL_COLUMNS = 10,
+    MOST_NAME_COLUMNS = 40, /* A longer name pushes only its own row's file to the right. */
+};
+
+struct figure {
+    char text[32];
+};
+
+/* "1,234,567" */
+static struct figure grouped(uint64_t count)
+{
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    struct figure figure = {0};
+    for (int i = 0, used = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            figure.text[used++] = ',';
+        figure.text[used++] = digits[i];
+    }
+    return figure;
+}
+
+static struct figure with_unit(double value, const char *unit)
+{
+    struct figure figure;
+    pp_format_si(figure.text, sizeof figure.text, value, unit);
+    return figure;
+}
+
+/* In percent, rounded outwards so that it never looks more certain than it is. */
+static struct pp_share in_percent(struct pp_share share)
+{
+    return (struct pp_share){100 * share.value, floor(1e4 * share.low) / 100, ceil(1e4 * share.high) / 100};
+}
+
+static size_t columns_of(const char *text, size_t size)
+{
+    size_t columns = 0;
+    for (size_t i = 0; i < size; i++)
+        columns += ((unsigned char)text[i] & 0xC0) != 0x80;
+    return columns;
+}
+
+static void write_label(struct pp_buffer *out, const char *label)
+{
+    pp_buffer_printf(out, "%-*s", LABEL_COLUMNS, label);
+}
+
+/* A line of the parts that are not empty, if there are any. */
+static void write_list(struct pp_buffer *out, const char *label, const char *const *parts, size_t count)
+{
+    bool begun = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!*parts[i])
+            continue;
+        if (!begun)
+            write_label(out, label);
+        pp_buffer_printf(out, "%s%s", begun ? ", " : "", parts[i]);
+        begun = true;
+    }
+    if (begun)
+        pp_buffer_printf(out, "\n");
+}
+
+static void write_method(const struct pp_summary *summary, struct pp_buffer *out)
+{
+    if (!*summary->method)
+        return;
+    write_label(out, "Method");
+    if (strcmp(summary->method, "swo") != 0) {
+        pp_buffer_printf(out, "polling the PC (DWT_PCSR)\n");
+        return;
+    }
+    pp_buffer_printf(out, "SWO");
+    if (summary->baud)
+        pp_buffer_printf(out, " at %s", with_unit(summary->baud, "baud").text);
+    if (*summary->framing && strcmp(summary->framing, "plain") != 0)
+        pp_buffer_printf(out, " (%s)", summary->framing);
+    if (summary->period_cycles)
+        pp_buffer_printf(out, ", a sample every %s cycles", grouped(summary->period_cycles).text);
+    pp_buffer_printf(out, "\n");
+}
+
+static void write_set_up(const struct pp_summary *summary, struct pp_buffer *out)
+{
+    struct figure clock = summary->clock_hz ? with_unit(summary->clock_hz, "Hz") : (struct figure){0};
+    const char *target[] = {summary->target, summary->core, clock.text};
+    write_list(out, "Target", target, PP_COUNT(target));
+    write_list(out, "Probe", &summary->probe, 1);
+    write_list(out, "Input", &summary->input, 1);
+    write_method(summary, out);
+    if (!summary->timed)
+        return;
+    write_label(out, "Duration");
+    pp_buffer_printf(out, "%s%.2f s", summary->options.recent ? "the last " : "", summary->duration_s);
+    if (summary->gap_s > 0)
+        pp_buffer_printf(out, ", with nothing known of the target for %.2f s", summary->gap_s);
+    pp_buffer_printf(out, "\n");
+}
+
+static void write_samples(const struct pp_summary *summary, struct pp_buffer *out)
+{
+    write_label(out, "Samples");
+    pp_buffer_printf(out, "%s", grouped(summary->samples.total).text);
+    if (summary->samples_per_s >= 1)
+        pp_buffer_printf(out, " (%s a second)", grouped((uint64_t)llround(summary->samples_per_s)).text);
+    if (summary->samples.polled)
+        pp_buffer_printf(out, ", checked against %s polled", grouped(summary->samples.polled).text);
+    pp_buffer_printf(out, "\n");
+    if (!summary->samples.total)
+        return;
+    struct pp_share sleep = summary->sleep;
+    struct pp_share load = in_percent((struct pp_share){1 - sleep.value, 1 - sleep.high, 1 - sleep.low});
+    write_label(out, "CPU load");
+    pp_buffer_printf(out, "%.2f%% (%.2f - %.2f)\n", load.value, load.low, load.high);
+}
+
+static void write_loss(const struct pp_summary *summary, struct pp_buffer *out)
+{
+    const struct pp_sample_counts *samples = &summary->samples;
+    const struct {
+        uint64_t count;
+        const char *what;
+    } losses[] = {
+        {samples->lost_in_chip, "in the chip"},
+        {samples->lost_in_probe, "in the probe"},
+        {samples->lost - samples->lost_in_chip - samples->lost_in_probe, "in this computer"},
+        {samples->damaged, "damaged"},
+        {summary->overflows, summary->overflows == 1 ? "overflow" : "overflows"},
+    };
+    write_label(out, "Loss");
+    const char *separator = "";
+    for (size_t i = 0; i < PP_COUNT(losses); i++) {
+        if (!losses[i].count)
+            continue;
+        pp_buffer_printf(out, "%s%s %s", separator, grouped(losses[i].count).text, losses[i].what);
+        separator = ", ";
+    }
+    pp_buffer_printf(out, "%s\n", *separator ? "" : "none");
+}
+
+static void write_halts(const struct pp_summary *summary, struct pp_buffer *out)
+{
+    write_label(out, "Halts");
+    if (summary->halts)
+        pp_buffer_printf(out, "%s, for %.3f ms in all\n", grouped(summary->halts).text,
+                         1e3 * summary->halted_s);
+    else
+        pp_buffer_printf(out, "none\n");
+}
+
+static void write_warning(const struct pp_summary_warning *warning, struct pp_buffer *out)
+{
+    const char *name = pp_warning_name(warning->code);
+    pp_buffer_printf(out, "WARNING %s:", name);
+    size_t column = strlen("WARNING :") + strlen(name);
+    for (const char *word = warning->message; *(word += strspn(word, " "));) {
+        size_t size = strcspn(word, " "), columns = columns_of(word, size);
+        if (column + 1 + columns >= PAGE_COLUMNS) {
+            pp_buffer_printf(out, "\n ");
+            column = 1;
+        }
+        pp_buffer_printf(out, " %.*s", (int)size, word);
+        column += 1 + columns;
+        word += size;
+    }
+    pp_buffer_printf(out, "\n\n");
+}
+
+static const char *base_name(const char *path)
+{
+    const char *name = path;
+    for (const char *c = path; *c; c++) {
+        if (*c == '/' || *c == '\\')
+            name = c + 1;
+    }
+    return name;
+}
+
+struct layout {
+    enum pp_grouping grouping;
+    int samples_columns;
+    size_t name_columns;
+    bool has_files, has_polled_shares;
+};
+
+static struct layout lay_out(const struct pp_summary *summary)
+{
+    struct layout layout = {
+        .grouping = summary->options.grouping,
+        .samples_columns = (int)PP_MAX(strlen("Samples"), strlen(grouped(summary->samples.total).text)),
+        .name_columns = strlen("Function"),
+    };
+    for (size_t i = 0; i < summary->row_count; i++) {
+        const struct pp_row *row = &summary->rows[i];
+        size_t columns = columns_of(row->name, strlen(row->name));
+        if (columns <= MOST_NAME_COLUMNS)
+            layout.name_columns = PP_MAX(layout.name_columns, columns);
+        layout.has_files |= *row->file != '\0';
+        layout.has_polled_shares |= row->from_polling;
+    }
+    return layout;
+}
+
+/* Ends a line of the table. */
+static void write_place(const struct layout *layout, const char *name, const char *file, uint32_t line,
+                        struct pp_buffer *out)
+{
+    pp_buffer_printf(out, "  %s", name);
+    if (*file) {
+        size_t columns = PP_MIN(columns_of(name, strlen(name)), layout->name_columns);
+        pp_buffer_printf(out, "%*s  %s", (int)(layout->name_columns - columns), "", file);
+        if (line)
+            pp_buffer_printf(out, ":%" PRIu32, line);
+    }
+    pp_buffer_printf(out, "\n");
+}
+
+static void write_row(const struct layout *layout, const struct pp_row *row, struct pp_buffer *out)
+{
+    struct pp_share share = in_percent(row->share);
+    pp_buffer_printf(out, "%6.2f%%%c %6.2f - %6.2f  %*s", share.value, row->from_polling ? '*' : ' ',
+                     share.low, share.high, layout->samples_columns, grouped(row->samples).text);
+    if (layout->grouping == PP_BY_FILE && row->kind == PP_ROW_CODE)
+        write_place(layout, *row->file ? row->file : "[no file]", "", 0, out);
+    else
+        write_place(layout, row->name, base_name(row->file), layout->grouping == PP_BY_LINE ? row->line : 0,
+                    out);
+}
+
+static void write_table(const struct pp_summary *summary, struct pp_buffer *out)
+{
+    if (!summary->row_count) {
+        pp_buffer_printf(out, "%s\n",
+                         summary->samples.total ? "The core was asleep in every sample." : "No samples.");
+        return;
+    }
+    struct layout layout = lay_out(summary);
+    if (summary->options.awake)
+        pp_buffer_printf(out, "Shares are of the time awake.\n");
+    pp_buffer_printf(out, "%7s  %15s  %*s", "Share", "95% interval", layout.samples_columns, "Samples");
+    const char *place_title = layout.grouping == PP_BY_LINE ? "Line" : "File";
+    if (layout.grouping == PP_BY_FILE)
+        write_place(&layout, place_title, "", 0, out);
+    else
+        write_place(&layout, "Function", layout.has_files ? place_title : "", 0, out);
+    for (size_t i = 0; i < summary->row_count; i++)
+        write_row(&layout, &summary->rows[i], out);
+    if (layout.has_polled_shares)
+        pp_buffer_printf(out, "\n* From the polled samples, because SWO samples alias here.\n");
+}
+
+bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
+{
+    write_set_up(summary, out);
+    write_samples(summary, out);
+    write_loss(summary, out);
+    write_halts(summary, out);
+    pp_buffer_printf(out, "\n");
+    for (size_t i = 0; i < summary->warning_count; i++)
+        write_warning(&summary->warnings[i], out);
+    write_table(summary, out);
+    return !out->out_of_memory || pp_fail_memory(err);
+}

@@ -1,0 +1,300 @@
+#include "profile/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/event_list.h"
+
+enum {
+    /* The shortest stretch: long beside a burst of polled reads, and a whole fraction of a half second. */
+    STEP_NS = 125 * 1000 * 1000,
+    STEP_SAMPLES = 256,                     /* The same, for input without times. */
+    UNCLOCKED_HOLD_NS = 1000 * 1000 * 1000, /* Unclocked sleep is reported at least this often. */
+};
+
+static bool reserve_units(struct pp_ledger *ledger, size_t count)
+{
+    for (size_t i = 0; i < PP_SAMPLERS; i++) {
+        if (!PP_RESERVE(ledger->tallies[i].slice, ledger->tallies[i].slice_capacity, count))
+            return false;
+    }
+    return PP_RESERVE(ledger->units, ledger->unit_capacity, count);
+}
+
+static size_t code_bytes(const struct pp_symbols *symbols)
+{
+    struct pp_image image = pp_symbols_image(symbols);
+    size_t size = 0;
+    for (size_t i = 0; i < image.count; i++)
+        size += image.segments[i].size;
+    return size;
+}
+
+struct pp_ledger *pp_ledger_new(struct pp_symbols *symbols, const struct pp_pace *pace, uint64_t start_ns)
+{
+    struct pp_ledger *ledger = calloc(1, sizeof *ledger);
+    if (!ledger)
+        return NULL;
+    ledger->symbols = symbols;
+    ledger->pace = pp_pace_restarted(pace);
+    ledger->start_ns = ledger->now_ns = ledger->slice_start_ns = start_ns;
+    ledger->step_end_ns = start_ns + STEP_NS;
+    ledger->unit_count = PP_UNIT_FIRST_FUNCTION;
+    if (!reserve_units(ledger, ledger->unit_count) ||
+        !pp_sites_init(&ledger->tallies[PP_SAMPLER_SWO].sites, code_bytes(symbols)) ||
+        !pp_sites_init(&ledger->tallies[PP_SAMPLER_POLLING].sites, 0)) {
+        pp_ledger_free(ledger);
+        return NULL;
+    }
+    return ledger;
+}
+
+void pp_ledger_free(struct pp_ledger *ledger)
+{
+    if (!ledger)
+        return;
+    for (size_t i = 0; i < PP_SAMPLERS; i++) {
+        pp_sites_free(&ledger->tallies[i].sites);
+        free(ledger->tallies[i].slice);
+    }
+    pp_stretches_free(&ledger->stretches);
+    free(ledger->units);
+    free(ledger->unit_of_function);
+    free(ledger);
+}
+
+/* Adds the open slice to a stretch and to the times. */
+static bool post_slice(const struct pp_ledger *ledger, struct pp_stretch *stretch,
+                       struct pp_ledger_times *times)
+{
+    const struct pp_tally *swo = &ledger->tallies[PP_SAMPLER_SWO];
+    const struct pp_tally *polling = &ledger->tallies[PP_SAMPLER_POLLING];
+    bool slept_through = ledger->pace.swo_running && ledger->slice_start_ns < ledger->unclocked_until_ns;
+    bool swo_on = swo->slice_total || slept_through;
+    uint64_t length_ns = ledger->now_ns - ledger->slice_start_ns;
+    if (ledger->pace.open_gap) {
+        times->gap_ns += length_ns;
+    } else if (swo_on || polling->slice_total) {
+        times->sampled_ns += length_ns;
+        times->swo_ns += swo_on ? length_ns : 0;
+    }
+
+    stretch->unclocked_s += (double)ledger->slice_unclocked_us / 1e6;
+    if (swo->slice_total) {
+        double weight = pp_pace_weight(&ledger->pace);
+        times->least_weight = times->most_weight > 0 ? PP_MIN(times->least_weight, weight) : weight;
+        times->most_weight = PP_MAX(times->most_weight, weight);
+        if (!pp_stretch_add(stretch, PP_CHANNEL_SWO, swo->slice, ledger->unit_count, weight))
+            return false;
+    }
+    return !polling->slice_total || pp_stretch_add(stretch, swo_on ? PP_CHANNEL_BESIDE : PP_CHANNEL_ALONE,
+                                                   polling->slice, ledger->unit_count, 1);
+}
+
+static void note_load(struct pp_ledger *ledger)
+{
+    const struct pp_tally *swo = &ledger->tallies[PP_SAMPLER_SWO];
+    const struct pp_tally *polling = &ledger->tallies[PP_SAMPLER_POLLING];
+    double weight = pp_pace_weight(&ledger->pace);
+    struct pp_load_bin bin = {
+        .swo_awake = weight * (double)(swo->slice_total - swo->slice[PP_UNIT_SLEEP]),
+        .swo_total = weight * (double)swo->slice_total,
+        .unclocked_s = (double)ledger->slice_unclocked_us / 1e6,
+        .polled_awake = (double)(polling->slice_total - polling->slice[PP_UNIT_SLEEP]),
+        .polled_total = (double)polling->slice_total,
+    };
+    pp_load_history_add(&ledger->load, ledger->slice_start_ns - ledger->start_ns, &bin);
+}
+
+static void close_slice(struct pp_ledger *ledger)
+{
+    struct pp_stretch *stretch = &ledger->stretches.items[ledger->stretches.open];
+    ledger->out_of_memory |= !post_slice(ledger, stretch, &ledger->times);
+    note_load(ledger);
+    for (size_t i = 0; i < PP_SAMPLERS; i++) {
+        struct pp_tally *tally = &ledger->tallies[i];
+        if (tally->slice_total)
+            memset(tally->slice, 0, ledger->unit_count * sizeof *tally->slice);
+        tally->slice_total = 0;
+    }
+    ledger->slice_unclocked_us = 0;
+    ledger->slice_start_ns = ledger->now_ns;
+}
+
+static void end_step(struct pp_ledger *ledger, uint64_t steps)
+{
+    close_slice(ledger);
+    ledger->out_of_memory |= !pp_stretches_advance(&ledger->stretches, steps);
+}
+
+/* Time never goes back: an event that is a little late counts as if it came now. */
+static void pass_time(struct pp_ledger *ledger, uint64_t time_ns)
+{
+    if (time_ns >= ledger->step_end_ns) {
+        ledger->now_ns = PP_MAX(ledger->now_ns, ledger->step_end_ns);
+        end_step(ledger, 1);
+        ledger->now_ns = PP_MAX(ledger->now_ns, time_ns - (time_ns - ledger->step_end_ns) % STEP_NS);
+        close_slice(ledger);
+        ledger->step_end_ns = ledger->now_ns + STEP_NS;
+    }
+    ledger->now_ns = PP_MAX(ledger->now_ns, time_ns);
+}
+
+/* 0 if memory ran out. */
+static uint32_t unit_at(struct pp_ledger *ledger, uint32_t address)
+{
+    const struct pp_function *function =
+        address == PP_PC_HIDDEN ? NULL : pp_symbols_function_at(ledger->symbols, address);
+    if (!function)
+        return PP_UNIT_FIRST_AREA + pp_area_of(address);
+    if (!PP_RESERVE(ledger->unit_of_function, ledger->function_capacity, function->index + (size_t)1))
+        return 0;
+    uint32_t *unit = &ledger->unit_of_function[function->index];
+    if (!*unit && reserve_units(ledger, ledger->unit_count + 1)) {
+        *unit = (uint32_t)ledger->unit_count++;
+        ledger->units[*unit].function = function;
+    }
+    return *unit;
+}
+
+static struct pp_site *find_or_add_site(struct pp_ledger *ledger, struct pp_sites *sites,
+                                        const struct pp_event *event)
+{
+    struct pp_site *site = pp_sites_find(sites, event->value);
+    if (site->unit)
+        return site;
+    uint32_t unit = unit_at(ledger, event->value);
+    site = unit ? pp_sites_add(sites, event->value, unit) : NULL;
+    ledger->out_of_memory |= !site;
+    ledger->core_index = event->core;
+    return site;
+}
+
+/* The fast path. Counts one sampler's events until another kind comes or the step is over, and returns the
+ * first event that it left. */
+static const struct pp_event *count_samples(struct pp_ledger *ledger, const struct pp_event *event,
+                                            const struct pp_event *end)
+{
+    bool swo = event->kind <= PP_EVENT_SWO_SLEEP;
+    unsigned pc_kind = swo ? PP_EVENT_SWO_PC : PP_EVENT_POLLED_PC;
+    unsigned sleep_kind = swo ? PP_EVENT_SWO_SLEEP : PP_EVENT_POLLED_SLEEP;
+    struct pp_tally *tally = &ledger->tallies[swo ? PP_SAMPLER_SWO : PP_SAMPLER_POLLING];
+    uint64_t until_ns = ledger->timed ? ledger->step_end_ns : UINT64_MAX;
+    uint64_t step_samples = (uint64_t)STEP_SAMPLES << ledger->stretches.merges;
+    uint64_t room = ledger->timed ? UINT64_MAX : step_samples - PP_MIN(step_samples, tally->slice_total);
+    uint64_t total = 0, sleep = 0;
+    do {
+        if (event->kind == sleep_kind) {
+            sleep += event->detail;
+        } else if (event->kind == pc_kind) {
+            struct pp_site *site = pp_sites_home(&tally->sites, event->value);
+            if (site->address != event->value || !site->unit)
+                site = find_or_add_site(ledger, &tally->sites, event);
+            if (!site)
+                return end;
+            site->samples += event->detail;
+            tally->slice[site->unit] += event->detail;
+        } else {
+            break;
+        }
+        total += event->detail;
+    } while (++event < end && event->time_ns < until_ns && total < room);
+
+    tally->slice[PP_UNIT_SLEEP] += sleep;
+    tally->sleep += sleep;
+    tally->slice_total += total;
+    tally->total += total;
+    ledger->pace.has_samples |= swo;
+    if (total >= room)
+        end_step(ledger, step_samples / STEP_SAMPLES);
+    return event;
+}
+
+static void count_loss(struct pp_ledger *ledger, const struct pp_event *event)
+{
+    if (event->detail == PP_LOST_IN_CHIP)
+        ledger->lost_in_chip += event->value;
+    else if (event->detail == PP_LOST_IN_PROBE)
+        ledger->lost_in_probe += event->value;
+    else if (event->detail == PP_LOST_IN_HOST)
+        ledger->lost_in_host += event->value;
+}
+
+static void change_pace(struct pp_ledger *ledger, const struct pp_event *event)
+{
+    bool refines_clock = event->kind == PP_EVENT_CLOCK && !ledger->pace.gap_since_clock;
+    if (!refines_clock)
+        close_slice(ledger);
+    pp_pace_take(&ledger->pace, event);
+}
+
+static void take_other(struct pp_ledger *ledger, const struct pp_event *event)
+{
+    switch (event->kind) {
+    case PP_EVENT_OVERFLOW:
+        ledger->overflows += event->value;
+        break;
+    case PP_EVENT_LOST:
+        count_loss(ledger, event);
+        break;
+    case PP_EVENT_DAMAGED:
+        ledger->damaged += event->value;
+        ledger->damaged_bytes += event->detail;
+        break;
+    case PP_EVENT_CLOCK:
+    case PP_EVENT_PERIOD:
+    case PP_EVENT_GAP_BEGIN:
+    case PP_EVENT_GAP_END:
+        change_pace(ledger, event);
+        break;
+    case PP_EVENT_UNCLOCKED_SLEEP:
+        ledger->slice_unclocked_us += event->value;
+        ledger->unclocked_until_ns = ledger->now_ns + UNCLOCKED_HOLD_NS;
+        break;
+    case PP_EVENT_HALT:
+        ledger->halts++;
+        ledger->halted_us += event->value;
+        break;
+    default:
+        break;
+    }
+}
+
+void pp_ledger_add(struct pp_ledger *ledger, const struct pp_batch *batch, struct pp_notes *notes)
+{
+    bool timed = batch->timing != PP_TIMES_ABSENT;
+    ledger->timed |= timed;
+    for (size_t i = 0; i < batch->count && !ledger->out_of_memory;) {
+        const struct pp_event *event = &batch->events[i];
+        if (timed)
+            pass_time(ledger, event->time_ns);
+        if (event->kind >= PP_EVENT_SWO_PC && event->kind <= PP_EVENT_POLLED_SLEEP) {
+            i = (size_t)(count_samples(ledger, event, batch->events + batch->count) - batch->events);
+            if (timed)
+                pass_time(ledger, batch->events[i - 1].time_ns);
+            continue;
+        }
+        if (!pp_event_has_text(event))
+            take_other(ledger, event);
+        else if (notes && !pp_notes_take(notes, event, pp_event_text(batch, event)))
+            ledger->out_of_memory = true;
+        i++;
+    }
+    if (timed)
+        pass_time(ledger, batch->end_ns);
+}
+
+bool pp_ledger_view_open(struct pp_ledger_view *view, const struct pp_ledger *ledger)
+{
+    *view = (struct pp_ledger_view){.ledger = ledger, .times = ledger->times};
+    for (size_t i = 0; i <= ledger->stretches.open; i++)
+        view->stretches[view->stretch_count++] = &ledger->stretches.items[i];
+    view->stretches[view->stretch_count++] = &view->open_slice;
+    return !ledger->out_of_memory && post_slice(ledger, &view->open_slice, &view->times);
+}
+
+void pp_ledger_view_close(struct pp_ledger_view *view)
+{
+    pp_stretch_free(&view->open_slice);
+}

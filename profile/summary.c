@@ -1,0 +1,45 @@
+#include "profile/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "profile/summarise.h"
+
+const char *pp_summary_keep(struct pp_summary *summary, const char *text)
+{
+    if (!PP_RESERVE(summary->texts, summary->text_capacity, summary->text_count + 1))
+        return NULL;
+    char *copy = strdup(text);
+    if (copy)
+        summary->texts[summary->text_count++] = copy;
+    return copy;
+}
+
+void pp_summary_free(struct pp_summary *summary)
+{
+    if (!summary)
+        return;
+    for (size_t i = 0; i < summary->text_count; i++)
+        free(summary->texts[i]);
+    free(summary->texts);
+    free(summary->rows);
+    free(summary->functions);
+    free(summary->pcs);
+    free(summary->warnings);
+    free(summary);
+}
+
+struct pp_share pp_summary_part(const struct pp_summary *summary, const struct pp_row *row, uint64_t samples,
+                                double share)
+{
+    if (samples == row->samples && share >= row->share.value * (1 - 1e-9))
+        return row->share;
+    double effective_samples =
+        row->effective_samples > 0 ? row->effective_samples : (double)summary->samples.total;
+    double allowance = share * row->allowance + row->pc_doubt;
+    struct pp_share part = pp_widened(pp_binomial_interval(share, effective_samples), allowance, allowance);
+    part.high = fmax(fmin(part.high, row->share.high), part.value);
+    return part;
+}
