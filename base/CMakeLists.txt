@@ -10,5 +10,6 @@ pp_library(pp_base
         os/file.c
         os/path.c
         os/regular_file.c
+        os/terminal.c
         os/thread.c
     LINK Threads::Threads m)

@@ -1,0 +1,25 @@
+pkg_check_modules(NCURSESW REQUIRED IMPORTED_TARGET ncursesw)
+
+pp_library(pp_tui
+    SOURCES
+        annotation.c
+        canvas.c
+        cursor.c
+        display.c
+        figures.c
+        footer.c
+        function_screen.c
+        header.c
+        help_screen.c
+        keys.c
+        model.c
+        notices.c
+        page.c
+        prompt.c
+        save.c
+        table.c
+        table_screen.c
+        theme.c
+        tui.c
+        warnings_screen.c
+    LINK pp_api PkgConfig::NCURSESW)

@@ -1,0 +1,164 @@
+#include "ui/tui/display.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <term.h>
+
+#include "base/array.h"
+#include "base/os/path.h"
+#include "base/os/terminal.h"
+
+enum {
+    ESCAPE_DELAY_MS = 50,
+    LARGEST_SIDE = 2000, /* Curses exits if it cannot allocate a screen. */
+};
+
+struct pp_display {
+    struct pp_terminal *terminal;
+    SCREEN *screen;
+    struct pp_theme theme;
+};
+
+static bool check_terminal_type(FILE *output, pp_error *err)
+{
+    const char *type = pp_environment("TERM");
+    int found = 0;
+    if (!type) {
+        pp_fail(err, PP_E_UNSUPPORTED, "the live view needs a terminal type, and TERM is not set");
+    } else if (setupterm(type, fileno(output), &found) != OK) {
+        pp_fail(err, PP_E_UNSUPPORTED, "the terminal type '%.60s' is not known on this computer", type);
+    } else {
+        bool addressable = cursor_address != NULL;
+        del_curterm(cur_term);
+        if (addressable)
+            return true;
+        pp_fail(err, PP_E_UNSUPPORTED, "a '%.60s' terminal cannot show the live view", type);
+    }
+    return pp_hint(err, "try TERM=xterm, or pipe the output through cat to get a plain table");
+}
+
+/* Curses sees only the queue, so it cannot ask the terminal itself. */
+static bool follow_size(void)
+{
+    int height;
+    int width;
+    if (!pp_terminal_size(&height, &width))
+        return false;
+    height = PP_MIN(height, LARGEST_SIDE);
+    width = PP_MIN(width, LARGEST_SIDE);
+    if (!is_term_resized(height, width))
+        return false;
+    resize_term(height, width);
+    pp_display_repaint();
+    return true;
+}
+
+static void enter(void)
+{
+    refresh();
+    keypad(stdscr, TRUE);
+    curs_set(0);
+}
+
+/* Leaves the screen once, unseen, to learn which bytes do that. */
+static void rehearse_leaving(struct pp_display *display)
+{
+    enter();
+    refresh();
+    pp_terminal_discard(display->terminal);
+    endwin();
+    pp_terminal_keep_for_crash(display->terminal);
+}
+
+static bool start_curses(struct pp_display *display, pp_error *err)
+{
+    FILE *output = pp_terminal_queue(display->terminal);
+    if (!check_terminal_type(output, err))
+        return false;
+    setlocale(LC_CTYPE, "");
+    display->screen = newterm(NULL, output, stdin);
+    if (!display->screen)
+        return pp_fail_memory(err);
+    noecho();
+    nodelay(stdscr, TRUE);
+    typeahead(-1);
+    set_escdelay(ESCAPE_DELAY_MS);
+    pp_theme_init(&display->theme);
+    rehearse_leaving(display);
+    enter();
+    return true;
+}
+
+struct pp_display *pp_display_open(pp_error *err)
+{
+    struct pp_display *display = calloc(1, sizeof *display);
+    if (!display) {
+        pp_fail_memory(err);
+        return NULL;
+    }
+    display->terminal = pp_terminal_take(err);
+    if (!display->terminal || !start_curses(display, err)) {
+        pp_display_close(display);
+        return NULL;
+    }
+    return display;
+}
+
+void pp_display_close(struct pp_display *display)
+{
+    if (!display)
+        return;
+    if (display->screen) {
+        endwin();
+        delscreen(display->screen);
+    }
+    pp_terminal_give_back(display->terminal);
+    setlocale(LC_CTYPE, "C");
+    free(display);
+}
+
+bool pp_display_wait(struct pp_display *display, uint64_t timeout_ns)
+{
+    return pp_terminal_wait(display->terminal, timeout_ns);
+}
+
+int pp_display_key(void)
+{
+    if (follow_size())
+        return KEY_RESIZE;
+    /* Or getch would refresh, and queue a frame that the terminal is not ready for. */
+    untouchwin(stdscr);
+    int key = getch();
+    if (key == '\n' || key == '\r')
+        return KEY_ENTER;
+    return key == '\b' || key == 0x7F ? KEY_BACKSPACE : key;
+}
+
+bool pp_display_begin_frame(struct pp_display *display, struct pp_area *screen)
+{
+    if (!pp_terminal_send(display->terminal))
+        return false;
+    follow_size();
+    erase();
+    *screen = (struct pp_area){.theme = &display->theme, .width = COLS, .height = LINES};
+    return true;
+}
+
+void pp_display_end_frame(struct pp_display *display)
+{
+    move(LINES - 1, 0);
+    refresh();
+    pp_terminal_send(display->terminal);
+}
+
+void pp_display_repaint(void)
+{
+    clearok(curscr, TRUE);
+}
+
+void pp_display_suspend(struct pp_display *display)
+{
+    endwin();
+    pp_terminal_suspend(display->terminal);
+    enter();
+}

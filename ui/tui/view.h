@@ -1,0 +1,81 @@
+/* view.h: the state of the live view, and the tables that its screens and keys are made of. */
+#pragma once
+#include "base/os/path.h"
+#include "ui/tui/annotation.h"
+#include "ui/tui/display.h"
+#include "ui/tui/model.h"
+#include "ui/tui/table.h"
+#include "ui/tui/tui.h"
+
+struct pp_view;
+
+/* A table of keys ends with an entry that has no action. */
+struct pp_key {
+    int codes[3];
+    const char *name;
+    const char *label; /* In the key bar; NULL to appear only in the help. */
+    const char *help;
+    void (*act)(struct pp_view *view);
+    bool live_only;
+};
+
+struct pp_screen {
+    const char *name;
+    const struct pp_key *keys;
+    bool is_page; /* Text that covers the figures, so the keys for those do not apply. */
+    /* Brings the screen up to date with the view's summary. NULL for a page. */
+    bool (*update)(struct pp_view *view, pp_error *err);
+    void (*draw)(struct pp_view *view, struct pp_area *area);
+    /* False if the key is not one that moves. */
+    bool (*navigate)(struct pp_view *view, int key);
+};
+
+/* Something asked on the bottom line. */
+struct pp_question {
+    const char *label, *hint;
+    bool yes_or_no;
+    void (*changed)(struct pp_view *view); /* May be NULL. */
+    void (*answered)(struct pp_view *view, bool accepted);
+};
+
+struct pp_function_state {
+    const struct pp_function *function;
+    struct pp_annotation *annotation;
+    enum pp_layout layout;
+    struct pp_cursor cursor;
+    bool placed;               /* The selection has been put somewhere useful. */
+    bool centre;               /* Bring it to the middle when next drawn. */
+    struct pp_location wanted; /* The line to open at; line 0 for the hottest. */
+};
+
+struct pp_view {
+    const struct pp_tui_options *options;
+    struct pp_display *display;
+    struct pp_model model;
+    struct pp_summary_options chosen;
+    const struct pp_summary *summary; /* Valid for keys and for drawing. */
+    const struct pp_screen *screen;
+    const struct pp_screen *page; /* Shown over the screen, or NULL. */
+    bool quit;
+
+    struct pp_table table;
+    uint64_t followed_file; /* The table's row to return to from the lines of one file. */
+    struct pp_function_state function;
+    struct pp_cursor page_cursor;
+
+    const struct pp_question *question; /* Or NULL. */
+    char answer[PP_PATH_SIZE];
+    char message[640];
+    enum pp_style message_style;
+    uint64_t message_until_ns;
+};
+
+extern const struct pp_screen pp_table_screen, pp_function_screen, pp_help_screen, pp_warnings_screen;
+
+/* `at` is the line to select, or has line 0. */
+void pp_function_screen_open(struct pp_view *view, const struct pp_function *function, struct pp_location at);
+
+static inline const struct pp_screen *pp_view_front(const struct pp_view *view)
+{
+    return view->page ? view->page : view->screen;
+}
