@@ -1,15 +1,21 @@
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+
 pp_library(pp_base
     SOURCES
         array.c
         buffer.c
         error.c
         event_list.c
+        ini.c
         text.c
         warning.c
         os/clock.c
+        os/console.c
         os/file.c
         os/path.c
         os/regular_file.c
         os/terminal.c
+        os/process.c
+        os/socket.c
         os/thread.c
-    LINK Threads::Threads m)
+    LINK Threads::Threads PkgConfig::INIH m)

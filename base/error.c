@@ -40,3 +40,10 @@ bool pp_fail_memory(pp_error *err)
 {
     return pp_fail(err, PP_E_MEMORY, "out of memory");
 }
+
+bool pp_pass_on(pp_error *err, const pp_error *cause)
+{
+    if (err)
+        *err = *cause;
+    return false;
+}

@@ -30,3 +30,6 @@ typedef struct pp_error {
 bool pp_fail(pp_error *err, enum pp_status code, const char *format, ...) PP_PRINTF(3, 4);
 bool pp_hint(pp_error *err, const char *format, ...) PP_PRINTF(2, 3);
 bool pp_fail_memory(pp_error *err);
+
+/* Hands on an error that the caller first had to look at. */
+bool pp_pass_on(pp_error *err, const pp_error *cause);

@@ -35,3 +35,14 @@ function(pp_test name)
     add_test(NAME ${name} COMMAND ${name}_test)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
 endfunction()
+
+# pp_embed(TARGET SYMBOL file...) adds the files to the target as `const struct pp_embedded_file SYMBOL[]`.
+function(pp_embed target symbol)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+    add_custom_command(OUTPUT ${output}
+        COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DSYMBOL=${symbol} "-DFILES=${ARGN}"
+                -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+        DEPENDS ${ARGN} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+        VERBATIM)
+    target_sources(${target} PRIVATE ${output})
+endfunction()

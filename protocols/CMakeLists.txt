@@ -1,10 +1,12 @@
 pp_library(pp_protocols
     SOURCES
+        gmon.c
         itm.c
         itm_evidence.c
         itm_output.c
         itm_stream.c
         pc_filter.c
+        tcl_rpc.c
         tpiu.c
         tpiu_reader.c
         tpiu_stream.c

@@ -1,0 +1,17 @@
+/* ini.h: INI text as people save it: any line ending, a BOM, indentation, and any letter case. */
+#pragma once
+#include <stddef.h>
+
+#include "base/error.h"
+
+enum {
+    PP_INI_LONGEST_LINE = 190
+};
+
+/* `section` and `key` are in lower case. On failure the handler says what is wrong, but not where. */
+typedef bool pp_ini_handler(void *context, const char *section, const char *key, const char *value,
+                            pp_error *err);
+
+/* Stops at the first mistake, and names `origin` and the line. */
+bool pp_ini_parse(const char *text, size_t size, const char *origin, pp_ini_handler *handler, void *context,
+                  pp_error *err);
