@@ -1,0 +1,10 @@
+pp_library(pp_probe
+    SOURCES
+        drivers.c
+        openocd/openocd.c
+        openocd/rpc.c
+        openocd/sampler.c
+        openocd/server.c
+        openocd/stlink.c
+        openocd/tpiu.c
+    LINK pp_base pp_protocols)

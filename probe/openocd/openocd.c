@@ -1,0 +1,303 @@
+#include "probe/openocd/openocd.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os/clock.h"
+#include "base/os/path.h"
+#include "base/text.h"
+#include "probe/openocd/rpc.h"
+#include "probe/openocd/sampler.h"
+#include "probe/openocd/server.h"
+#include "probe/openocd/stlink.h"
+#include "probe/openocd/tpiu.h"
+#include "protocols/tcl_rpc.h"
+
+struct openocd {
+    struct pp_probe probe;
+    struct pp_process *server; /* NULL if it was running already. */
+    struct pp_rpc *rpc;
+    struct pp_openocd_tpiu tpiu;
+    struct pp_openocd_sampler *sampler; /* NULL where `profile` gains nothing. */
+    uint8_t access_port;
+    uint32_t earlier_khz; /* The adapter's speed, if we changed it. */
+};
+
+static struct openocd *openocd_of(struct pp_probe *probe)
+{
+    return (struct openocd *)probe;
+}
+
+static bool take_words(const char *reply, uint32_t *words, size_t count, pp_error *err)
+{
+    if (!reply)
+        return false;
+    return pp_tcl_numbers(reply, words, count) ||
+           pp_fail(err, PP_E_TARGET, "OpenOCD gave '%.60s' where %zu words were expected", reply, count);
+}
+
+static bool read_words(struct pp_probe *probe, uint32_t address, uint32_t *words, size_t count, pp_error *err)
+{
+    return take_words(
+        pp_rpc_call(openocd_of(probe)->rpc, err, "$target read_memory 0x%" PRIx32 " 32 %zu", address, count),
+        words, count, err);
+}
+
+static bool read_list(struct pp_probe *probe, const uint32_t *addresses, uint32_t *words, size_t count,
+                      pp_error *err)
+{
+    struct pp_buffer list = {0};
+    for (size_t i = 0; i < count; i++)
+        pp_buffer_printf(&list, " 0x%" PRIx32, addresses[i]);
+    const char *reply = pp_rpc_call(openocd_of(probe)->rpc, err,
+                                    "lmap at {%s} {$target read_memory $at 32 1}", pp_buffer_text(&list));
+    pp_buffer_free(&list);
+    return take_words(reply, words, count, err);
+}
+
+static bool read_repeated(struct pp_probe *probe, uint32_t address, uint32_t *words, size_t count,
+                          pp_error *err)
+{
+    struct openocd *openocd = openocd_of(probe);
+    if (probe->info.block_reads)
+        return pp_openocd_stlink_read_repeated(openocd->rpc, openocd->access_port, address, words, count,
+                                               err);
+    return take_words(pp_rpc_call(openocd->rpc, err,
+                                  "lmap each [range %zu] {$target read_memory 0x%" PRIx32 " 32 1}", count,
+                                  address),
+                      words, count, err);
+}
+
+static bool write_value(struct pp_probe *probe, uint32_t address, uint32_t value, unsigned size,
+                        pp_error *err)
+{
+    return pp_rpc_call(openocd_of(probe)->rpc, err, "$target write_memory 0x%" PRIx32 " %u 0x%" PRIx32,
+                       address, 8 * size, value);
+}
+
+static bool sample_pcs(struct pp_probe *probe, uint32_t *pcs, size_t *count, pp_error *err)
+{
+    struct openocd *openocd = openocd_of(probe);
+    if (!openocd->sampler)
+        return pp_fail(err, PP_E_UNSUPPORTED, "OpenOCD's profile command is of no use here");
+    return pp_openocd_sampler_take(openocd->sampler, openocd->rpc, pcs, count, err);
+}
+
+static bool swo_start(struct pp_probe *probe, uint32_t *baud, uint32_t divider, pp_error *err)
+{
+    struct openocd *openocd = openocd_of(probe);
+    return pp_openocd_tpiu_start(&openocd->tpiu, openocd->rpc, baud, divider, err);
+}
+
+static bool swo_stop(struct pp_probe *probe, pp_error *err)
+{
+    struct openocd *openocd = openocd_of(probe);
+    return pp_openocd_tpiu_stop(&openocd->tpiu, openocd->rpc, err);
+}
+
+static bool swo_read(struct pp_probe *probe, struct pp_buffer *bytes, bool *overran, pp_error *err)
+{
+    struct pp_rpc *rpc = openocd_of(probe)->rpc;
+    bool ok = pp_rpc_wait(rpc, 0, err);
+    pp_rpc_take_trace(rpc, bytes, overran);
+    return ok;
+}
+
+static bool wait_for(struct pp_probe *probe, uint64_t ns, pp_error *err)
+{
+    return pp_rpc_wait(openocd_of(probe)->rpc, ns, err);
+}
+
+static uint64_t now_ns(struct pp_probe *probe)
+{
+    (void)probe;
+    return pp_now_ns();
+}
+
+static unsigned take_news(struct pp_probe *probe)
+{
+    return pp_rpc_take_news(openocd_of(probe)->rpc);
+}
+
+/* Left alone, OpenOCD tries again less and less often, in the end every five seconds. */
+static bool reconnect(struct pp_probe *probe, pp_error *err)
+{
+    return pp_rpc_call(openocd_of(probe)->rpc, err,
+                       "if {[catch {$target read_memory 0xe000ed00 32 1}]} {"
+                       "catch {$target arp_poll}; $target arp_examine; $target arp_poll}");
+}
+
+static void close_probe(struct pp_probe *probe)
+{
+    struct openocd *openocd = openocd_of(probe);
+    if (openocd->tpiu.capturing)
+        swo_stop(probe, NULL);
+    if (openocd->earlier_khz)
+        pp_rpc_call(openocd->rpc, NULL, "adapter speed %" PRIu32, openocd->earlier_khz);
+    pp_rpc_close(openocd->rpc);
+    pp_process_end(openocd->server);
+    pp_openocd_sampler_free(openocd->sampler);
+    pp_buffer_free(&openocd->tpiu.name);
+    free(openocd);
+}
+
+static const struct pp_probe_ops operations = {
+    .close = close_probe,
+    .read = read_words,
+    .read_list = read_list,
+    .read_repeated = read_repeated,
+    .write = write_value,
+    .sample_pcs = sample_pcs,
+    .swo_start = swo_start,
+    .swo_stop = swo_stop,
+    .swo_read = swo_read,
+    .wait = wait_for,
+    .now_ns = now_ns,
+    .take_news = take_news,
+    .reconnect = reconnect,
+};
+
+/* Copies a script's result; "" if the script failed. False only if OpenOCD is gone. */
+static bool ask(struct openocd *openocd, const char *script, char *answer, size_t size, pp_error *err)
+{
+    pp_error cause;
+    const char *reply = pp_rpc_call(openocd->rpc, &cause, "%s", script);
+    pp_text_printable(answer, size, reply ? reply : "");
+    return reply || cause.code == PP_E_TARGET || pp_pass_on(err, &cause);
+}
+
+/* The last number in a script's result, such as "adapter speed: 1000 kHz"; `fallback` if there is none. */
+static uint32_t ask_number(struct openocd *openocd, const char *script, uint32_t fallback)
+{
+    const char *reply =
+        pp_rpc_call(openocd->rpc, NULL, "lindex [regexp -all -inline {[-0-9][0-9a-fx]*} [%s]] end", script);
+    uint32_t number;
+    return reply && pp_parse_u32(reply, &number) ? number : fallback;
+}
+
+static bool select_core(struct openocd *openocd, char *name, size_t size, pp_error *err)
+{
+    if (!ask(openocd,
+             "set cores [lmap each [concat [target current] [target names]] {"
+             "if {[$each cget -type] ni {cortex_m hla_target}} continue; set each}]; lindex $cores 0",
+             name, size, err))
+        return false;
+    if (!name[0]) {
+        pp_fail(err, PP_E_UNSUPPORTED, "OpenOCD has no Cortex-M target");
+        return pp_hint(err, "give OpenOCD the chip's config file too, as in: -f target/stm32f1x.cfg");
+    }
+    if (!pp_rpc_select_target(openocd->rpc, name, err))
+        return false;
+    char command[32];
+    if (!ask(openocd, "info commands read_memory", command, sizeof command, err))
+        return false;
+    if (command[0])
+        return true;
+    pp_fail(err, PP_E_UNSUPPORTED, "this OpenOCD is too old: it has no read_memory command");
+    return pp_hint(err, "use OpenOCD 0.12 or later");
+}
+
+static bool set_wire_speed(struct openocd *openocd, uint32_t wire_hz, pp_error *err)
+{
+    uint32_t khz = ask_number(openocd, "adapter speed", 0);
+    if (wire_hz) {
+        if (!pp_rpc_call(openocd->rpc, err, "adapter speed %" PRIu32, (wire_hz + 999) / 1000))
+            return false;
+        openocd->earlier_khz = khz;
+        khz = ask_number(openocd, "adapter speed", 0);
+    }
+    openocd->probe.info.wire_hz = khz * 1000;
+    return true;
+}
+
+static void describe_debug_port(struct openocd *openocd)
+{
+    struct pp_probe_info *info = &openocd->probe.info;
+    /* Without -ap-num OpenOCD takes the first memory port, which is nearly always number 0. */
+    uint32_t port = ask_number(openocd, "$target cget -ap-num", 0);
+    openocd->access_port = port <= UINT8_MAX ? (uint8_t)port : 0;
+    info->debug_port_id = ask_number(openocd, "[$target cget -dap] dpreg 0", 0);
+    char script[64];
+    snprintf(script, sizeof script, "[$target cget -dap] baseaddr %" PRIu32, port);
+    uint32_t base = ask_number(openocd, script, 0);
+    if (base != UINT32_MAX && (base & 3) != 2)
+        info->rom_table = base & 0xFFFFF000;
+}
+
+static bool describe_adapter(struct openocd *openocd, pp_error *err)
+{
+    struct pp_probe_info *info = &openocd->probe.info;
+    char adapter[32];
+    char version[32];
+    if (!ask(openocd, "adapter name", adapter, sizeof adapter, err) ||
+        !ask(openocd, "lindex [regexp -inline {[0-9]+[.][0-9]+[.0-9]*[+]?} [version]] 0", version,
+             sizeof version, err))
+        return false;
+    snprintf(info->name, sizeof info->name, "%s", adapter);
+    bool high_level = strcmp(adapter, "hla") == 0;
+    if (high_level)
+        snprintf(
+            info->advice, sizeof info->advice,
+            "OpenOCD's hla driver reads one word at a time; with an ST-Link, interface/stlink-dap.cfg makes "
+            "polling many times faster");
+    else
+        describe_debug_port(openocd);
+    if (strcmp(adapter, "st-link") == 0)
+        pp_openocd_stlink_describe(openocd->rpc, info);
+    size_t length = strlen(info->name);
+    snprintf(info->name + length, sizeof info->name - length, " via OpenOCD %s", version);
+
+    if (!high_level && !info->block_reads && pp_rpc_is_local(openocd->rpc))
+        openocd->sampler = pp_openocd_sampler_new();
+    return pp_openocd_tpiu_find(&openocd->tpiu, openocd->rpc, adapter, info, err);
+}
+
+static bool connect_to_server(struct openocd *openocd, const char *address,
+                              const struct pp_probe_options *options, struct pp_buffer *identity,
+                              pp_error *err)
+{
+    struct pp_endpoint endpoint;
+    if (options->openocd_files && options->openocd_files[0]) {
+        openocd->server = pp_openocd_start(options->openocd_files, &endpoint, err);
+        if (!openocd->server)
+            return false;
+        for (const char *const *file = options->openocd_files; *file; file++)
+            pp_buffer_printf(identity, " %s", *file);
+    } else {
+        const char *moved = pp_environment("PROBEPROF_OPENOCD");
+        if (!pp_endpoint_parse(address ? address : moved ? moved : "127.0.0.1:6666", &endpoint, err))
+            return false;
+    }
+    openocd->rpc = pp_rpc_connect(&endpoint, options->hurry, err);
+    if (openocd->rpc && !openocd->server)
+        pp_buffer_printf(identity, " %s:%u", pp_rpc_is_local(openocd->rpc) ? "localhost" : endpoint.host,
+                         endpoint.port);
+    return openocd->rpc;
+}
+
+struct pp_probe *pp_openocd_open(const char *address, const struct pp_probe_options *options, pp_error *err)
+{
+    struct openocd *openocd = calloc(1, sizeof *openocd);
+    if (!openocd) {
+        pp_fail_memory(err);
+        return NULL;
+    }
+    openocd->probe.ops = &operations;
+    struct pp_buffer identity = {0};
+    char core[128];
+    bool ok = connect_to_server(openocd, address, options, &identity, err) &&
+              select_core(openocd, core, sizeof core, err) &&
+              set_wire_speed(openocd, options->wire_hz, err) && describe_adapter(openocd, err);
+    if (ok)
+        snprintf(openocd->probe.info.identity, sizeof openocd->probe.info.identity, "openocd %s%s", core,
+                 pp_buffer_text(&identity));
+    pp_buffer_free(&identity);
+    if (ok)
+        return &openocd->probe;
+    if (openocd->server && err && err->code == PP_E_PROBE)
+        pp_openocd_explain_exit(openocd->server, err);
+    close_probe(&openocd->probe);
+    return NULL;
+}

@@ -1,0 +1,295 @@
+#include "probe/openocd/rpc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os/clock.h"
+#include "base/text.h"
+#include "probe/probe.h"
+#include "protocols/tcl_rpc.h"
+
+enum {
+    LONGEST_MESSAGE = 1 << 20,
+    MOST_TRACE_BYTES = 16 << 20,
+    FULL_TRACE_POLL = 4095, /* OpenOCD takes 4096 bytes at most, which is also an ST-Link's whole buffer. */
+};
+
+#define CONNECT_TIMEOUT (2 * PP_SECOND)
+#define REPLY_TIMEOUT (4 * PP_SECOND)
+#define FLASHING_TIMEOUT (600 * PP_SECOND)
+
+struct pp_rpc {
+    struct pp_endpoint endpoint;
+    struct pp_socket *socket;
+    const atomic_bool *hurry;
+    struct pp_buffer target; /* Its name, quoted. */
+    struct pp_buffer request, received, reply, trace;
+    bool has_reply, overran;
+    bool target_stopped; /* Another client may be flashing it, which keeps OpenOCD from answering. */
+    bool broken;
+    pp_error breakage;
+    unsigned news;
+};
+
+/* A failure and a result look alike on the wire, and the reason often goes only to the log: hence `catch` and
+ * `capture`. Inside `capture` OpenOCD does not poll the core before each command, which halves the traffic.
+ * The poll before `capture` itself consumes DHCSR.S_RESET_ST, so the state is the only trace of a reset. */
+static const char call_procedure[] = "proc probeprof_call {target script} {\n"
+                                     "  set state none\n"
+                                     "  set log [capture {\n"
+                                     "    if {$target ne {}} {catch {$target curstate} state}\n"
+                                     "    set code [catch $script result]\n"
+                                     "    list\n"
+                                     "  }]\n"
+                                     "  if {$code} {set result \"$result\\n$log\"}\n"
+                                     "  return -code %s \"$code $state $result\"\n"
+                                     "}";
+
+static bool break_link(struct pp_rpc *rpc, const char *what, const char *hint, pp_error *err)
+{
+    if (!rpc->broken) {
+        pp_fail(&rpc->breakage, PP_E_PROBE, "OpenOCD at %s:%u %s", rpc->endpoint.host, rpc->endpoint.port,
+                what);
+        pp_hint(&rpc->breakage, "%s", hint);
+    }
+    rpc->broken = true;
+    return pp_pass_on(err, &rpc->breakage);
+}
+
+static bool lose_connection(struct pp_rpc *rpc, pp_error *err)
+{
+    return break_link(rpc, "closed the connection", "look in its log for the reason, then start it again",
+                      err);
+}
+
+static bool refuse_protocol(struct pp_rpc *rpc, pp_error *err)
+{
+    return break_link(rpc, "does not answer as a Tcl port does",
+                      "give OpenOCD's Tcl port (usually 6666), not its GDB or telnet port", err);
+}
+
+static bool text_is(const char *text, size_t length, const char *word)
+{
+    return length == strlen(word) && memcmp(text, word, length) == 0;
+}
+
+static void note_state(struct pp_rpc *rpc, const char *state, size_t length)
+{
+    bool reset = text_is(state, length, "reset");
+    bool halted = text_is(state, length, "halted") || text_is(state, length, "debug-running");
+    rpc->news |= (reset ? PP_NEWS_RESET : 0U) | (halted ? PP_NEWS_HALT : 0U);
+    rpc->target_stopped = reset || halted;
+}
+
+static void take_message(struct pp_rpc *rpc, const struct pp_tcl_message *message)
+{
+    switch (message->kind) {
+    case PP_TCL_REPLY:
+        pp_buffer_clear(&rpc->reply);
+        pp_buffer_append(&rpc->reply, message->text, message->length);
+        rpc->has_reply = true;
+        break;
+    case PP_TCL_TRACE:
+        if (rpc->trace.size > MOST_TRACE_BYTES || !pp_tcl_trace_bytes(message, &rpc->trace) ||
+            message->length / 2 >= FULL_TRACE_POLL)
+            rpc->overran = true;
+        break;
+    case PP_TCL_STATE:
+        note_state(rpc, message->text, message->length);
+        break;
+    case PP_TCL_EVENT:
+        /* A semihosting call stops the core with no "halted" event, but it ends with this one. */
+        if (text_is(message->text, message->length, "resumed"))
+            rpc->news |= PP_NEWS_HALT;
+        break;
+    case PP_TCL_RESET:
+        rpc->news |= PP_NEWS_RESET;
+        rpc->target_stopped = true;
+        break;
+    }
+}
+
+static bool receive(struct pp_rpc *rpc, uint64_t timeout_ns, pp_error *err)
+{
+    if (rpc->broken || !pp_socket_receive(rpc->socket, &rpc->received, timeout_ns))
+        return lose_connection(rpc, err);
+    const char *input = pp_buffer_text(&rpc->received);
+    size_t used = 0;
+    struct pp_tcl_message message;
+    for (size_t size; (size = pp_tcl_split(input + used, rpc->received.size - used, &message)); used += size)
+        take_message(rpc, &message);
+    pp_buffer_consume(&rpc->received, used);
+    return rpc->received.size <= LONGEST_MESSAGE || refuse_protocol(rpc, err);
+}
+
+static bool exchange(struct pp_rpc *rpc, pp_error *err)
+{
+    const char end = PP_TCL_END;
+    pp_buffer_append(&rpc->request, &end, 1);
+    if (rpc->request.out_of_memory)
+        return pp_fail_memory(err);
+    rpc->has_reply = false;
+    if (rpc->broken || !pp_socket_send(rpc->socket, rpc->request.data, rpc->request.size))
+        return lose_connection(rpc, err);
+
+    /* Counted in slices, so that the time for which this process was itself stopped is not held against it.
+     */
+    const uint64_t slice_ns = 50 * PP_MS;
+    for (uint64_t waited_ns = 0; !rpc->has_reply;) {
+        bool patient = rpc->target_stopped && !(rpc->hurry && atomic_load(rpc->hurry));
+        if (waited_ns > (patient ? FLASHING_TIMEOUT : REPLY_TIMEOUT))
+            return break_link(
+                rpc, "does not answer",
+                "check that this is its Tcl port (usually 6666) and that it is not stuck or stopped", err);
+        uint64_t begin_ns = pp_now_ns();
+        if (!receive(rpc, slice_ns, err))
+            return false;
+        uint64_t elapsed_ns = pp_now_ns() - begin_ns;
+        waited_ns += elapsed_ns < 2 * slice_ns ? elapsed_ns : slice_ns;
+    }
+    return true;
+}
+
+PP_PRINTF(3, 4) static bool run_bare(struct pp_rpc *rpc, pp_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    pp_buffer_clear(&rpc->request);
+    pp_buffer_vprintf(&rpc->request, format, arguments);
+    va_end(arguments);
+    return exchange(rpc, err);
+}
+
+static bool dial(struct pp_rpc *rpc, pp_error *err)
+{
+    pp_socket_close(rpc->socket);
+    pp_buffer_clear(&rpc->received);
+    rpc->broken = false;
+    pp_error cause;
+    rpc->socket = pp_socket_connect(&rpc->endpoint, CONNECT_TIMEOUT, &cause);
+    if (rpc->socket)
+        return true;
+    pp_fail(err, PP_E_PROBE, "no OpenOCD at %s:%u: %s", rpc->endpoint.host, rpc->endpoint.port,
+            cause.message);
+    return pp_hint(err, "start OpenOCD first, or let probeprof start it, as in: "
+                        "-f interface/stlink-dap.cfg -f target/stm32f1x.cfg");
+}
+
+/* OpenOCD copies each result to its log, which polling would flood. Up to 0.12 it spares one that is returned
+ * with Tcl's exit code; later versions hang up on that code instead. */
+static bool install_procedure(struct pp_rpc *rpc, pp_error *err)
+{
+    if (!run_bare(rpc, err, "proc probeprof_quiet {} {return -code exit quiet}; probeprof_quiet"))
+        return false;
+    bool quiet = strcmp(pp_buffer_text(&rpc->reply), "quiet") == 0;
+    if (!quiet && !dial(rpc, err))
+        return false;
+    return run_bare(rpc, err, "rename probeprof_quiet {}") &&
+           run_bare(rpc, err, call_procedure, quiet ? "exit" : "ok");
+}
+
+struct pp_rpc *pp_rpc_connect(const struct pp_endpoint *endpoint, const atomic_bool *hurry, pp_error *err)
+{
+    struct pp_rpc *rpc = calloc(1, sizeof *rpc);
+    if (!rpc) {
+        pp_fail_memory(err);
+        return NULL;
+    }
+    rpc->endpoint = *endpoint;
+    rpc->hurry = hurry;
+    pp_tcl_quote(&rpc->target, "");
+    if (dial(rpc, err) && install_procedure(rpc, err))
+        return rpc;
+    pp_rpc_close(rpc);
+    return NULL;
+}
+
+void pp_rpc_close(struct pp_rpc *rpc)
+{
+    if (!rpc)
+        return;
+    pp_socket_close(rpc->socket);
+    pp_buffer_free(&rpc->target);
+    pp_buffer_free(&rpc->request);
+    pp_buffer_free(&rpc->received);
+    pp_buffer_free(&rpc->reply);
+    pp_buffer_free(&rpc->trace);
+    free(rpc);
+}
+
+bool pp_rpc_is_local(const struct pp_rpc *rpc)
+{
+    return pp_socket_is_local(rpc->socket);
+}
+
+bool pp_rpc_select_target(struct pp_rpc *rpc, const char *name, pp_error *err)
+{
+    pp_buffer_clear(&rpc->target);
+    pp_tcl_quote(&rpc->target, name);
+    return pp_rpc_call(rpc, err,
+                       "targets $target; if {[catch {tcl notifications on}]} {tcl_notifications on}");
+}
+
+/* The first line of a failure says the most: it is the command's own message, or else the first that it
+ * logged. */
+static void report_failure(char *words, pp_error *err)
+{
+    words += strspn(words, " \r\n");
+    words[strcspn(words, "\r\n")] = '\0';
+    pp_fail(err, PP_E_TARGET, "OpenOCD: %s", *words ? pp_text_trim(words) : "the command failed");
+}
+
+const char *pp_rpc_call(struct pp_rpc *rpc, pp_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    pp_buffer_clear(&rpc->request);
+    pp_buffer_printf(&rpc->request, "probeprof_call %s {", pp_buffer_text(&rpc->target));
+    pp_buffer_vprintf(&rpc->request, format, arguments);
+    pp_buffer_append(&rpc->request, "}", 1);
+    va_end(arguments);
+    if (!exchange(rpc, err))
+        return NULL;
+
+    char *reply = rpc->reply.data;
+    char *state = reply;
+    long code = rpc->reply.size ? strtol(reply, &state, 10) : 0;
+    char *result = state != reply && *state == ' ' ? strchr(++state, ' ') : NULL;
+    if (!result) {
+        refuse_protocol(rpc, err);
+        return NULL;
+    }
+    note_state(rpc, state, (size_t)(result - state));
+    if (code) {
+        report_failure(result, err);
+        return NULL;
+    }
+    return pp_text_trim(result);
+}
+
+bool pp_rpc_wait(struct pp_rpc *rpc, uint64_t ns, pp_error *err)
+{
+    uint64_t now_ns = pp_now_ns();
+    const uint64_t end_ns = now_ns + ns;
+    do {
+        if (!receive(rpc, end_ns - now_ns, err))
+            return false;
+        now_ns = pp_now_ns();
+    } while (now_ns < end_ns);
+    return true;
+}
+
+void pp_rpc_take_trace(struct pp_rpc *rpc, struct pp_buffer *bytes, bool *overran)
+{
+    pp_buffer_append(bytes, rpc->trace.data, rpc->trace.size);
+    pp_buffer_clear(&rpc->trace);
+    *overran |= rpc->overran;
+    rpc->overran = false;
+}
+
+unsigned pp_rpc_take_news(struct pp_rpc *rpc)
+{
+    unsigned news = rpc->news;
+    rpc->news = 0;
+    return news;
+}

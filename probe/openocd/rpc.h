@@ -1,0 +1,29 @@
+/* rpc.h: a connection to OpenOCD's Tcl port, which also carries SWO data and target events. */
+#pragma once
+#include <stdatomic.h>
+
+#include "base/buffer.h"
+#include "base/os/socket.h"
+
+struct pp_rpc;
+
+struct pp_rpc *pp_rpc_connect(const struct pp_endpoint *endpoint, const atomic_bool *hurry, pp_error *err);
+void pp_rpc_close(struct pp_rpc *rpc);
+
+bool pp_rpc_is_local(const struct pp_rpc *rpc);
+
+/* Makes the named target the one that commands act on, and whose state is watched. */
+bool pp_rpc_select_target(struct pp_rpc *rpc, const char *name, pp_error *err);
+
+/* Runs a script, with `$target` set to the selected target, and returns its result, which lives until the
+ * next call. NULL on failure: PP_E_TARGET with OpenOCD's words if the script failed, else PP_E_PROBE. */
+const char *pp_rpc_call(struct pp_rpc *rpc, pp_error *err, const char *format, ...) PP_PRINTF(3, 4);
+
+/* Receives notifications for this long. OpenOCD freezes if they are not read. */
+bool pp_rpc_wait(struct pp_rpc *rpc, uint64_t ns, pp_error *err);
+
+/* Moves the SWO bytes received so far to `bytes`. */
+void pp_rpc_take_trace(struct pp_rpc *rpc, struct pp_buffer *bytes, bool *overran);
+
+/* The enum pp_probe_news bits since the last call. */
+unsigned pp_rpc_take_news(struct pp_rpc *rpc);

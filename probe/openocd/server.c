@@ -1,0 +1,126 @@
+#include "probe/openocd/server.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/os/clock.h"
+#include "protocols/tcl_rpc.h"
+
+#define START_TIMEOUT (4 * PP_SECOND)
+
+/* Port 0 makes OpenOCD pick a free one and log it. The commands have two spellings, and fail after `init`. */
+static const char port_commands[] = "foreach {service port} {tcl 0 gdb disabled telnet disabled} {"
+                                    "if {[catch {$service port $port}]} {catch {${service}_port $port}}}";
+
+static struct pp_process *launch(const char *const *files, pp_error *err)
+{
+    struct pp_buffer script = {0};
+    for (; *files; files++) {
+        /* Not -f, which would paste the name into a script between braces. */
+        pp_buffer_printf(&script, "script ");
+        pp_tcl_quote(&script, *files);
+        pp_buffer_printf(&script, "\n");
+    }
+    /* The ports are set before the files, which may run `init`, and after them, since they may set others. */
+    const char *arguments[] = {"openocd", "-c",          port_commands, "-c", pp_buffer_text(&script),
+                               "-c",      port_commands, NULL};
+    struct pp_process *server = pp_process_start(arguments, err);
+    if (!server && err && err->code == PP_E_UNSUPPORTED)
+        pp_hint(err, "install OpenOCD 0.12 or later (on Debian: sudo apt install openocd)");
+    pp_buffer_free(&script);
+    return server;
+}
+
+static uint16_t logged_tcl_port(const char *log)
+{
+    static const char before[] = "Listening on port ";
+    static const char after[] = " for tcl connections";
+    for (const char *line = strstr(log, before); line; line = strstr(line + 1, before)) {
+        char *end;
+        unsigned long port = strtoul(line + strlen(before), &end, 10);
+        if (strncmp(end, after, strlen(after)) == 0)
+            return (uint16_t)port;
+    }
+    return 0;
+}
+
+/* Errors from a script carry a prefix such as "file.cfg:3: Error: ". Returns the length of the text. */
+static int first_error(const char *log, const char **text)
+{
+    static const char mark[] = "Error: ";
+    for (const char *found = strstr(log, mark); found; found = strstr(found + 1, mark)) {
+        *text = found + strlen(mark);
+        size_t length = strcspn(*text, "\r\n");
+        if (length)
+            return (int)PP_MIN(length, 200);
+    }
+    *text = "";
+    return 0;
+}
+
+static void explain_exit(const char *log, pp_error *err)
+{
+    static const struct {
+        const char *sign, *hint;
+    } causes[] = {
+        {"Can't find ", "check the names given with -f; OpenOCD's own are like interface/stlink-dap.cfg"},
+        {"LIBUSB_ERROR_ACCESS",
+         "you may not open the probe: install OpenOCD's udev rules and plug it in again"},
+        {"LIBUSB_ERROR_BUSY", "another program holds the probe: close it, or attach to it with --probe"},
+        {"unable to connect to the target",
+         "no target answers: check its power, and the SWDIO, SWCLK and GND wires"},
+        {"cannot read IDR", "no target answers: check its power, and the SWDIO, SWCLK and GND wires"},
+        {"open failed", "check that the probe is plugged in, and that no other program holds it"},
+        {"", "run openocd with the same -f files to see its whole log"},
+    };
+    const char *text;
+    int length = first_error(log, &text);
+    pp_fail(err, PP_E_PROBE, "OpenOCD ended while starting%s%.*s", length ? ": " : "", length, text);
+    size_t cause = 0;
+    while (!strstr(log, causes[cause].sign))
+        cause++;
+    pp_hint(err, "%s", causes[cause].hint);
+}
+
+struct pp_process *pp_openocd_start(const char *const *files, struct pp_endpoint *endpoint, pp_error *err)
+{
+    struct pp_process *server = launch(files, err);
+    if (!server)
+        return NULL;
+    struct pp_buffer log = {0};
+    *endpoint = (struct pp_endpoint){.host = "127.0.0.1"};
+    bool running = true;
+    for (uint64_t end_ns = pp_now_ns() + START_TIMEOUT; running && !endpoint->port && pp_now_ns() < end_ns;) {
+        pp_sleep_ns(5 * PP_MS);
+        running = pp_process_running(server);
+        pp_process_output(server, &log);
+        endpoint->port = logged_tcl_port(pp_buffer_text(&log));
+    }
+    if (!running) {
+        explain_exit(pp_buffer_text(&log), err);
+    } else if (!endpoint->port) {
+        pp_fail(err, PP_E_PROBE, "OpenOCD did not open its Tcl port within %d s",
+                (int)(START_TIMEOUT / PP_SECOND));
+        pp_hint(err, "start OpenOCD yourself with the same files, and run probeprof without -f");
+    }
+    pp_buffer_free(&log);
+    if (running && endpoint->port)
+        return server;
+    pp_process_end(server);
+    return NULL;
+}
+
+void pp_openocd_explain_exit(struct pp_process *server, pp_error *err)
+{
+    /* It listens before `init`, so a failure there shows first as a closed connection. */
+    for (int tries = 0; tries < 50 && pp_process_running(server); tries++)
+        pp_sleep_ns(10 * PP_MS);
+    if (pp_process_running(server))
+        return;
+    struct pp_buffer log = {0};
+    pp_process_output(server, &log);
+    explain_exit(pp_buffer_text(&log), err);
+    pp_buffer_free(&log);
+}

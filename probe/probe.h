@@ -1,0 +1,119 @@
+/* probe.h: the one interface to a debug probe. One thread uses a probe at a time.
+ *
+ * An operation fails with PP_E_TARGET when the chip did not answer or refused the access, which may pass, and
+ * with PP_E_PROBE when the probe itself is gone. None halts or resets the core. */
+#pragma once
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+enum {
+    PP_PROBE_MOST_WORDS = 1024,   /* In one call of read, read_list or read_repeated. */
+    PP_PROBE_MOST_SAMPLES = 4096, /* From one call of sample_pcs. */
+};
+
+/* What other users of the probe have done or seen. */
+enum pp_probe_news {
+    PP_NEWS_RESET = 1,
+    PP_NEWS_HALT = 2,
+};
+
+struct pp_probe_info {
+    char name[96];      /* "ST-Link V2J37 via OpenOCD 0.12.0" */
+    char identity[320]; /* The same whenever this probe is reached this way. */
+    char advice[200];   /* What would make it work better; "" if nothing. */
+    uint32_t target_millivolts;
+    bool knows_voltage;
+    uint32_t debug_port_id; /* DPIDR; 0 if unknown. */
+    uint32_t rom_table;     /* Its address; 0 if unknown. */
+    uint32_t wire_hz;       /* 0 if unknown. */
+    bool block_reads;       /* Repeated reads follow each other on the wire, not one to a round trip. */
+
+    uint32_t swo_usual_baud; /* The fastest that it carries safely; 0 if it cannot capture SWO. */
+    char swo_obstacle[160];  /* Why it cannot. */
+    uint32_t swo_buffer_bytes;
+    bool swo_shared; /* Someone else is capturing, at `swo_usual_baud`, which must not change. */
+};
+
+struct pp_probe;
+
+struct pp_probe_ops {
+    void (*close)(struct pp_probe *probe);
+
+    /* Words at consecutive addresses; at the listed addresses; and at one address again and again. */
+    bool (*read)(struct pp_probe *probe, uint32_t address, uint32_t *words, size_t count, pp_error *err);
+    bool (*read_list)(struct pp_probe *probe, const uint32_t *addresses, uint32_t *words, size_t count,
+                      pp_error *err);
+    bool (*read_repeated)(struct pp_probe *probe, uint32_t address, uint32_t *words, size_t count,
+                          pp_error *err);
+
+    /* `size` is 1, 2 or 4 bytes. */
+    bool (*write)(struct pp_probe *probe, uint32_t address, uint32_t value, unsigned size, pp_error *err);
+
+    /* Optional: a long burst of DWT_PCSR samples, in no order, by a server's own sampler. Nothing drains SWO
+     * meanwhile. `*count` may be 0. PP_E_UNSUPPORTED if it does not work here. */
+    bool (*sample_pcs)(struct pp_probe *probe, uint32_t *pcs, size_t *count, pp_error *err);
+
+    /* Starts capturing NRZ from a pin that runs at `*baud`, which is the trace clock over `divider`, and
+     * sets `*baud` to the receiver's real rate. PP_E_UNSUPPORTED if the rate is refused. The TPIU is set up
+     * already; a server may write the same settings again. */
+    bool (*swo_start)(struct pp_probe *probe, uint32_t *baud, uint32_t divider, pp_error *err);
+    bool (*swo_stop)(struct pp_probe *probe, pp_error *err);
+
+    /* Appends the bytes captured since the last call. Sets `*overran` if the probe may have dropped some. */
+    bool (*swo_read)(struct pp_probe *probe, struct pp_buffer *bytes, bool *overran, pp_error *err);
+
+    /* Lets time pass, and keeps draining SWO. */
+    bool (*wait)(struct pp_probe *probe, uint64_t ns, pp_error *err);
+
+    /* The clock that `wait` and the probe's users go by. */
+    uint64_t (*now_ns)(struct pp_probe *probe);
+
+    /* Optional: the enum pp_probe_news bits since the last call. */
+    unsigned (*take_news)(struct pp_probe *probe);
+
+    /* Optional: one attempt to reach a chip that has stopped answering. */
+    bool (*reconnect)(struct pp_probe *probe, pp_error *err);
+};
+
+/* A driver's own struct begins with this. */
+struct pp_probe {
+    const struct pp_probe_ops *ops;
+    struct pp_probe_info info;
+};
+
+struct pp_probe_options {
+    const char *spec;                 /* As given to --probe; NULL means "auto". */
+    const char *const *openocd_files; /* Start an OpenOCD with these; ended by NULL. May be NULL. */
+    uint32_t wire_hz;                 /* 0 leaves the choice to the driver. */
+    const atomic_bool *hurry;         /* Once set, a busy server is no longer waited for. May be NULL. */
+};
+
+/* Attaches without halting or resetting. A started OpenOCD lives no longer than the calling thread. */
+struct pp_probe *pp_probe_open(const struct pp_probe_options *options, pp_error *err);
+
+/* NULL is harmless. */
+static inline void pp_probe_close(struct pp_probe *probe)
+{
+    if (probe)
+        probe->ops->close(probe);
+}
+
+static inline bool pp_probe_read_word(struct pp_probe *probe, uint32_t address, uint32_t *word, pp_error *err)
+{
+    return probe->ops->read(probe, address, word, 1, err);
+}
+
+static inline bool pp_probe_write_word(struct pp_probe *probe, uint32_t address, uint32_t word, pp_error *err)
+{
+    return probe->ops->write(probe, address, word, 4, err);
+}
+
+static inline uint64_t pp_probe_now_ns(struct pp_probe *probe)
+{
+    return probe->ops->now_ns(probe);
+}
