@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/buffer.h"
@@ -26,12 +25,24 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+static int capital(char letter)
+{
+    return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
+}
+
 /* Of the SWO samples that were due. */
 static double percent_due(const struct pp_ledger *ledger, uint64_t samples)
 {
     uint64_t due = ledger->tallies[PP_SAMPLER_SWO].total + ledger->damaged + ledger->lost_in_chip +
                    ledger->lost_in_probe + ledger->lost_in_host;
     return due ? 100.0 * (double)samples / (double)due : 0;
+}
+
+static void write_lost(const struct pp_ledger *ledger, uint64_t samples, struct pp_buffer *out)
+{
+    double percent = percent_due(ledger, samples);
+    pp_buffer_printf(out, "about %" PRIu64 " sample%s (%.*f%%)", samples, plural(samples),
+                     percent < 1 ? 3 : 1, percent);
 }
 
 static void explain_aliasing(const struct facts *facts, struct pp_buffer *out)
@@ -83,12 +94,13 @@ static void explain_overflow(const struct facts *facts, struct pp_buffer *out)
     pp_buffer_printf(out, "The SWO link could not carry all that the chip had to send");
     if (ledger->overflows)
         pp_buffer_printf(out, " (%" PRIu64 " overflow%s)", ledger->overflows, plural(ledger->overflows));
-    if (ledger->lost_in_chip)
-        pp_buffer_printf(out, ", and about %" PRIu64 " sample%s (%.2g%%) never left it.",
-                         ledger->lost_in_chip, plural(ledger->lost_in_chip),
-                         percent_due(ledger, ledger->lost_in_chip));
-    else
+    if (ledger->lost_in_chip) {
+        pp_buffer_printf(out, ", and ");
+        write_lost(ledger, ledger->lost_in_chip, out);
+        pp_buffer_printf(out, " never left it.");
+    } else {
         pp_buffer_printf(out, "; one overflow can stand for dozens of lost samples.");
+    }
     if (!facts->notes->warnings[PP_WARN_OVERFLOW])
         pp_buffer_printf(out, " Sample at a lower --rate, or raise --baud.");
 }
@@ -98,22 +110,21 @@ static void explain_damage(const struct facts *facts, struct pp_buffer *out)
     const struct pp_ledger *ledger = facts->ledger;
     if (!ledger->damaged && !ledger->damaged_bytes)
         return;
-    pp_buffer_printf(out,
-                     "The SWO stream was damaged: %" PRIu64 " byte%s and about %" PRIu64 " sample%s (%.2g%%) "
-                     "had to be left out. Check the SWO wire and its ground, or use a lower --baud.",
-                     ledger->damaged_bytes, plural(ledger->damaged_bytes), ledger->damaged,
-                     plural(ledger->damaged), percent_due(ledger, ledger->damaged));
+    pp_buffer_printf(out, "The SWO stream was damaged: %" PRIu64 " byte%s and ", ledger->damaged_bytes,
+                     plural(ledger->damaged_bytes));
+    write_lost(ledger, ledger->damaged, out);
+    pp_buffer_printf(out, " had to be left out. Check the SWO wire and its ground, or use a lower --baud.");
 }
 
 static void explain_probe_loss(const struct facts *facts, struct pp_buffer *out)
 {
-    uint64_t lost = facts->ledger->lost_in_probe;
-    if (lost)
-        pp_buffer_printf(out,
-                         "The probe dropped about %" PRIu64
-                         " sample%s (%.2g%%) before they could be fetched. "
-                         "Sample at a lower --rate, or give the probe a USB port of its own.",
-                         lost, plural(lost), percent_due(facts->ledger, lost));
+    if (!facts->ledger->lost_in_probe)
+        return;
+    pp_buffer_printf(out, "The probe dropped ");
+    write_lost(facts->ledger, facts->ledger->lost_in_probe, out);
+    pp_buffer_printf(
+        out,
+        " before they could be fetched. Sample at a lower --rate, or give the probe a USB port of its own.");
 }
 
 static void explain_host_loss(const struct facts *facts, struct pp_buffer *out)
@@ -226,8 +237,10 @@ static bool add_warning(struct pp_summary *summary, const struct facts *facts, c
     if (rule->explain)
         rule->explain(facts, &message);
     const char *from_source = facts->notes->warnings[rule->code];
-    if (from_source)
-        pp_buffer_printf(&message, "%s%s", message.size ? " " : "", from_source);
+    if (from_source && message.size)
+        pp_buffer_printf(&message, " %c%s", capital(*from_source), from_source + 1);
+    else if (from_source)
+        pp_buffer_printf(&message, "%s", from_source);
     bool ok = !message.out_of_memory;
     if (ok && message.size) {
         const char *kept = pp_summary_keep(summary, message.data);

@@ -1,0 +1,1 @@
+pp_test(export LINK pp_export profile_bench)
