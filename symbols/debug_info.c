@@ -105,13 +105,25 @@ static struct pp_scopes *functions_of(struct pp_debug_info *debug, struct unit *
     return functions;
 }
 
+/* Whether any sequence begins within one that starts at 0. */
+static bool covers_others(const struct pp_line_index *index, const struct pp_line_sequence *sequence)
+{
+    size_t next = PP_COUNT_UP_TO(index->sequences, index->sequence_count, 0);
+    return next < index->sequence_count && index->sequences[next].start < sequence->end;
+}
+
 /* How unlike the real function at 0 a sequence that starts there is; UINT64_MAX if it cannot be the one. */
 static uint64_t misfit_at_zero(struct pp_debug_info *debug, const struct pp_line_sequence *sequence)
 {
+    if (!debug->name_at_zero || covers_others(&debug->index, sequence))
+        return UINT64_MAX;
     struct unit *unit = &debug->units[sequence->unit];
     struct pp_scope *function = pp_scopes_at(functions_of(debug, unit), 0);
-    if (!function) /* Assembly may have lines and no entries. */
-        return !unit->has_discarded && sequence->end == debug->end_at_zero ? UINT64_MAX - 1 : UINT64_MAX;
+    if (!function) { /* Assembly may have lines and no entries. */
+        if (unit->has_discarded || sequence->end < debug->end_at_zero)
+            return UINT64_MAX;
+        return UINT64_C(1) << 34 | (sequence->end - debug->end_at_zero);
+    }
     if (sequence->end < function->end)
         return UINT64_MAX;
     Dwarf_Attribute attribute;
@@ -121,24 +133,25 @@ static uint64_t misfit_at_zero(struct pp_debug_info *debug, const struct pp_line
            (uint64_t)(sequence->end != function->end) << 32 | lines_later;
 }
 
+/* Of the sorted sequences, leaves one at 0: the real one, or else an empty one. */
 static void drop_discarded_sequences(struct pp_debug_info *debug)
 {
-    struct pp_line_index *index = &debug->index;
+    struct pp_line_sequence *sequences = debug->index.sequences;
+    size_t count = PP_COUNT_UP_TO(sequences, debug->index.sequence_count, 0);
     struct pp_line_sequence real = {0};
     uint64_t least = UINT64_MAX;
-    size_t kept = 0;
-    for (size_t i = 0; i < index->sequence_count; i++) {
-        struct pp_line_sequence sequence = index->sequences[i];
-        if (sequence.start > 0) {
-            index->sequences[kept++] = sequence;
-        } else if (debug->name_at_zero && misfit_at_zero(debug, &sequence) < least) {
-            least = misfit_at_zero(debug, &sequence);
-            real = sequence;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t misfit = misfit_at_zero(debug, &sequences[i]);
+        if (misfit < least) {
+            least = misfit;
+            real = sequences[i];
         }
     }
-    if (real.row_count > 0)
-        index->sequences[kept++] = real;
-    index->sequence_count = kept;
+    if (count == 0)
+        return;
+    sequences[count - 1] = real;
+    debug->index.sequence_count -= count - 1;
+    memmove(sequences, sequences + count - 1, debug->index.sequence_count * sizeof *sequences);
 }
 
 /* Only after dwarf_begin_elf, which unpacks compressed sections. */
@@ -186,8 +199,8 @@ static void load(struct pp_debug_info *debug)
          dwarf_nextcu(debug->dwarf, offset, &next, &header_size, NULL, NULL, NULL) == 0 && next > offset;
          offset = next)
         add_unit(debug, &sections, offset + header_size);
-    drop_discarded_sequences(debug);
     PP_SORT_BY_ADDRESS(debug->index.sequences, debug->index.sequence_count);
+    drop_discarded_sequences(debug);
 }
 
 static const struct pp_line_sequence *sequence_at(struct pp_debug_info *debug, uint32_t address)

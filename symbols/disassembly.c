@@ -119,7 +119,8 @@ static csh open_decoder(const struct pp_elf_file *file, enum pp_code_kind kind)
     csh decoder = 0;
     cs_err status = CS_ERR_ARCH;
     if (kind == PP_CODE_THUMB)
-        status = cs_open(CS_ARCH_ARM, (cs_mode)(order | CS_MODE_THUMB | CS_MODE_MCLASS), &decoder);
+        status =
+            cs_open(CS_ARCH_ARM, (cs_mode)(order | CS_MODE_THUMB | CS_MODE_MCLASS | CS_MODE_V8), &decoder);
     else if (kind == PP_CODE_A32)
         status = cs_open(CS_ARCH_ARM, (cs_mode)(order | CS_MODE_ARM), &decoder);
     else if (kind == PP_CODE_BOOK_E)

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/bytes.h"
 #include "base/os/path.h"
+#include "symbols/elf_tables.h"
 
 #define PASS_THE_ELF "pass the file that the linker wrote (.elf, .axf, .out, or no suffix with Cargo)"
 
@@ -133,18 +134,6 @@ static bool check_kind(const char *path, const Elf32_Ehdr *header, pp_error *err
     return true;
 }
 
-static bool check_segments(const char *path, Elf *elf, pp_error *err)
-{
-    size_t count = 0;
-    const Elf32_Phdr *segments = elf32_getphdr(elf);
-    if (!segments || elf_getphdrnum(elf, &count) != 0)
-        return true; /* The sections say enough. */
-    for (size_t i = 0; i < count; i++)
-        if (segments[i].p_type == PT_INTERP)
-            return fail_host_program(path, "a program for an operating system such as Linux", err);
-    return true;
-}
-
 bool pp_elf_check_headers(const char *path, Elf *elf, size_t size, pp_error *err)
 {
     const Elf32_Ehdr *header = elf ? elf32_getehdr(elf) : NULL;
@@ -157,11 +146,13 @@ bool pp_elf_check_headers(const char *path, Elf *elf, size_t size, pp_error *err
         return fail_truncated(path, size, err);
 
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const Elf32_Shdr *entry = elf32_getshdr(section);
-        if (!entry)
-            return pp_elf_fail_damaged(path, "its table of sections cannot be read", err);
-        if (entry->sh_type != SHT_NOBITS && !fits(entry->sh_offset, entry->sh_size, size))
+        Elf32_Shdr entry = pp_elf_section_header(section);
+        if (entry.sh_type != SHT_NOBITS && !fits(entry.sh_offset, entry.sh_size, size))
             return fail_truncated(path, size, err);
     }
-    return check_segments(path, elf, err);
+    Elf32_Phdr segment;
+    for (size_t i = 0; pp_elf_segment_header(elf, i, &segment); i++)
+        if (segment.p_type == PT_INTERP)
+            return fail_host_program(path, "a program for an operating system such as Linux", err);
+    return true;
 }

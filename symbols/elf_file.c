@@ -9,6 +9,7 @@
 #include "base/os/regular_file.h"
 #include "base/text.h"
 #include "symbols/elf_check.h"
+#include "symbols/elf_tables.h"
 #include "symbols/search.h"
 
 enum {
@@ -54,14 +55,11 @@ static bool read_file(struct pp_elf_file *file, const char *path, pp_error *err)
 /* By place in the file, not by address: Keil puts sections that run far apart into one segment. */
 static uint32_t load_address(Elf *elf, const Elf32_Shdr *section)
 {
-    size_t count = 0;
-    const Elf32_Phdr *segments = elf32_getphdr(elf);
-    if (!segments || elf_getphdrnum(elf, &count) != 0)
-        return section->sh_addr;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t offset = section->sh_offset - segments[i].p_offset;
-        if (segments[i].p_type == PT_LOAD && offset < segments[i].p_filesz)
-            return segments[i].p_paddr + offset;
+    Elf32_Phdr segment;
+    for (size_t i = 0; pp_elf_segment_header(elf, i, &segment); i++) {
+        uint32_t offset = section->sh_offset - segment.p_offset;
+        if (segment.p_type == PT_LOAD && offset < segment.p_filesz)
+            return segment.p_paddr + offset;
     }
     return section->sh_addr;
 }
@@ -112,8 +110,10 @@ static bool read_sections(struct pp_elf_file *file, pp_error *err)
     file->segments = calloc(file->section_count + 1, sizeof *file->segments);
     if (!file->sections || !file->segments)
         return pp_fail_memory(err);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-        add_section(file, elf_ndxscn(section), elf32_getshdr(section));
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        Elf32_Shdr entry = pp_elf_section_header(section);
+        add_section(file, elf_ndxscn(section), &entry);
+    }
     if (file->segment_count > 0)
         merge_segments(file);
     return true;
@@ -197,9 +197,9 @@ Elf_Scn *pp_elf_file_debug_section(const struct pp_elf_file *file, const char *n
     if (elf_getshdrstrndx(file->elf, &titles) != 0)
         return NULL;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        const Elf32_Shdr *entry = elf32_getshdr(section);
-        const char *title = elf_strptr(file->elf, titles, entry->sh_name);
-        if (title && is_debug_section(title, name) && entry->sh_size > 0 && entry->sh_type != SHT_NOBITS)
+        Elf32_Shdr entry = pp_elf_section_header(section);
+        const char *title = elf_strptr(file->elf, titles, entry.sh_name);
+        if (title && is_debug_section(title, name) && entry.sh_size > 0 && entry.sh_type != SHT_NOBITS)
             return section;
     }
     return NULL;

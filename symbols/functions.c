@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "symbols/elf_tables.h"
 #include "symbols/search.h"
 
 /* From the least to the most reason to believe that a function begins there. */
@@ -42,10 +43,10 @@ static bool is_mapping_symbol(const char *name)
     return name[0] == '$' && islower((unsigned char)name[1]) && !isalpha((unsigned char)name[2]);
 }
 
-/* Branch targets and constants, which IAR and TI mark as functions. */
+/* Branch targets and constants, which IAR and TI mark as functions, and names such as ".L3" or ".text_5". */
 static bool is_compiler_label(const char *name)
 {
-    return starts_with(name, "??") || starts_with(name, "$C$") || starts_with(name, ".L");
+    return starts_with(name, "??") || starts_with(name, "$C$") || name[0] == '.';
 }
 
 static void mark(struct finder *finder, uint32_t address, enum pp_code_kind kind, enum pp_mark_source source)
@@ -116,7 +117,7 @@ static void read_symbol_table(struct finder *finder, Elf_Scn *table)
     const Elf_Data *data = elf_getdata(table, NULL);
     if (!data || !data->d_buf)
         return;
-    size_t strings = elf32_getshdr(table)->sh_link;
+    size_t strings = pp_elf_section_header(table).sh_link;
     for (size_t i = 0; i < data->d_size / sizeof(Elf32_Sym); i++) {
         Elf32_Sym symbol;
         memcpy(&symbol, (const char *)data->d_buf + i * sizeof symbol, sizeof symbol);
@@ -254,7 +255,7 @@ bool pp_find_functions(const struct pp_elf_file *file, struct pp_debug_info *deb
 {
     struct finder finder = {.file = file, .map = map};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        if (elf32_getshdr(section)->sh_type == SHT_SYMTAB) {
+        if (pp_elf_section_header(section).sh_type == SHT_SYMTAB) {
             read_symbol_table(&finder, section);
             break;
         }

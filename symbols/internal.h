@@ -7,5 +7,5 @@ struct pp_code {
     const struct pp_code_map *map;
 };
 
-/* The ELF file whose segments hold the address; `file` is NULL if there is none. */
+/* The ELF file that the address belongs to; `file` is NULL if there is none. */
 struct pp_code pp_symbols_code_at(const struct pp_symbols *symbols, uint32_t address);

@@ -2,6 +2,7 @@
 
 #include <libiberty/demangle.h>
 #include <libiberty/hashtab.h>
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ struct pp_names {
 struct demangled {
     char text[NAME_SIZE];
     size_t length;
+    jmp_buf full;
 };
 
 static int same_string(const void *a, const void *b)
@@ -57,6 +59,8 @@ const char *pp_names_keep(struct pp_names *names, const char *text)
     return slot && *slot ? *slot : "";
 }
 
+/* A short name can refer to its own parts often enough to expand into gigabytes, and the demanglers offer no
+ * way to stop. They work on the stack, so they can be left by a jump. */
 static void append(const char *piece, size_t size, void *context)
 {
     struct demangled *name = context;
@@ -64,6 +68,8 @@ static void append(const char *piece, size_t size, void *context)
     memcpy(name->text + name->length, piece, size);
     name->length += size;
     name->text[name->length] = '\0';
+    if (name->length == sizeof name->text - 1)
+        longjmp(name->full, 1);
 }
 
 /* Link-time optimisation numbers static functions to keep them apart. Unlike ".constprop.0", which marks a
@@ -85,6 +91,8 @@ static bool demangle(const char *mangled, struct demangled *name)
 {
     if (strncmp(mangled, "_Z", 2) != 0 && strncmp(mangled, "_R", 2) != 0)
         return false;
+    if (setjmp(name->full))
+        return true;
     /* Rust first: its older mangling is also valid C++, with a hash for a last part. */
     name->length = 0;
     if (rust_demangle_callback(mangled, DMGL_NO_OPTS, append, name) && name->length > 0)

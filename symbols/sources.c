@@ -83,8 +83,6 @@ bool pp_sources_map(struct pp_sources *sources, const char *rule, pp_error *err)
     return true;
 }
 
-/* Applies a rule to a tidy path. A rule also reaches files beside its folder, as "C:/app/mdk/../src/main.c"
- * is beside "C:/app/mdk", if that is how the compiler came to them. */
 static bool apply(const struct rule *rule, const char *path, char found[PP_PATH_SIZE])
 {
     const char *rest = pp_source_path_under(path, rule->from);
@@ -102,6 +100,7 @@ static bool find(const struct pp_sources *sources, const char *file, char found[
     for (char *slash = written; (slash = strchr(slash, '\\'));)
         *slash = '/';
 
+    /* Untidied too, so that a rule for "C:/app/mdk" reaches "C:/app/mdk/../src/main.c". */
     for (size_t i = 0; i < sources->rule_count; i++)
         if (apply(&sources->rules[i], tidy, found) || apply(&sources->rules[i], written, found))
             return true;

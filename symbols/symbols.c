@@ -1,6 +1,5 @@
 #include "symbols/symbols.h"
 
-#include <inttypes.h>
 #include <libiberty/hashtab.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "symbols/functions.h"
 #include "symbols/internal.h"
 #include "symbols/search.h"
+#include "symbols/segment_list.h"
 
 enum {
     MAX_RESTORED_FUNCTIONS = 250000,
@@ -47,8 +47,7 @@ struct pp_symbols {
     struct pp_lock *lock; /* Guards what is read on demand: `names`, each `debug` and the entries. */
     struct pp_names *names;
     struct module *modules; /* In the order that they were added. */
-    struct pp_segment *segments;
-    size_t segment_count, segment_capacity;
+    struct pp_segment_list segments;
     struct span *by_index, *by_address;
     size_t function_count, index_capacity, address_capacity;
     htab_t restored;
@@ -104,7 +103,7 @@ void pp_symbols_free(struct pp_symbols *symbols)
     if (symbols->lock)
         pp_lock_free(symbols->lock);
     pp_names_free(symbols->names);
-    free(symbols->segments);
+    free(symbols->segments.items);
     free(symbols->by_index);
     free(symbols->by_address);
     free(symbols);
@@ -136,23 +135,6 @@ static void insert_function(struct pp_symbols *symbols, struct entry *entry, siz
     symbols->by_index[symbols->function_count++] = span;
 }
 
-static bool check_overlap(const struct pp_symbols *symbols, const struct pp_elf_file *file, pp_error *err)
-{
-    for (size_t i = 0; i < file->segment_count; i++) {
-        for (size_t j = 0; j < symbols->segment_count; j++) {
-            const struct pp_segment *added = &file->segments[i];
-            const struct pp_segment *known = &symbols->segments[j];
-            if (added->run_address - known->run_address >= known->size &&
-                known->run_address - added->run_address >= added->size)
-                continue;
-            pp_fail(err, PP_E_ARGUMENT, "the code of %s overlaps that of %s at 0x%08" PRIx32, file->path,
-                    known->origin, PP_MAX(added->run_address, known->run_address));
-            return pp_hint(err, "pass each image once, and only those that run on the chip together");
-        }
-    }
-    return true;
-}
-
 static bool fail_no_functions(const struct pp_elf_file *file, pp_error *err)
 {
     if (file->segment_count == 0 && file->section_count > 1) {
@@ -166,11 +148,9 @@ static bool fail_no_functions(const struct pp_elf_file *file, pp_error *err)
 static bool adopt(struct pp_symbols *symbols, struct module *module, const struct pp_raw_function *functions,
                   size_t count, pp_error *err)
 {
-    const struct pp_elf_file *file = module->file;
     module->entries = calloc(count, sizeof *module->entries);
     if (!module->entries || !reserve_functions(symbols, count) ||
-        !PP_RESERVE(symbols->segments, symbols->segment_capacity,
-                    symbols->segment_count + file->segment_count))
+        !pp_segment_list_add(&symbols->segments, pp_elf_file_image(module->file)))
         return pp_fail_memory(err);
 
     size_t known = symbols->function_count;
@@ -189,16 +169,13 @@ static bool adopt(struct pp_symbols *symbols, struct module *module, const struc
     if (functions[0].start == 0)
         pp_debug_info_keep_at_zero(module->debug, functions[0].name, functions[0].end);
 
-    for (size_t i = 0; i < file->segment_count; i++)
-        symbols->segments[symbols->segment_count++] = file->segments[i];
-    PP_SORT_BY_ADDRESS(symbols->segments, symbols->segment_count);
     return true;
 }
 
 static bool read_module(struct pp_symbols *symbols, struct module *module, const char *path, pp_error *err)
 {
     module->file = pp_elf_file_open(path, err);
-    if (!module->file || !check_overlap(symbols, module->file, err))
+    if (!module->file || !pp_segment_list_check(&symbols->segments, pp_elf_file_image(module->file), err))
         return false;
     module->debug = pp_debug_info_new(module->file, symbols->names);
 
@@ -251,7 +228,7 @@ const struct pp_elf_identity *pp_symbols_elf(const struct pp_symbols *symbols, s
 
 struct pp_image pp_symbols_image(const struct pp_symbols *symbols)
 {
-    return (struct pp_image){symbols->segments, symbols->segment_count};
+    return (struct pp_image){symbols->segments.items, symbols->segments.count};
 }
 
 /* Names are demangled when a function is first handed out, since most are never sampled. */
@@ -296,14 +273,22 @@ struct pp_location pp_symbols_function_origin(struct pp_symbols *symbols, const 
     return origin;
 }
 
+static bool has_bytes(const struct module *module, uint32_t address)
+{
+    struct pp_image image = pp_elf_file_image(module->file);
+    return pp_image_bytes(&image, address, 1) != NULL;
+}
+
+/* The file that has a function at the address, or else bytes. */
 static struct module *module_at(const struct pp_symbols *symbols, uint32_t address)
 {
-    for (struct module *module = symbols->modules; module; module = module->next) {
-        struct pp_image image = pp_elf_file_image(module->file);
-        if (pp_image_bytes(&image, address, 1))
-            return module;
-    }
-    return NULL;
+    const struct entry *entry = entry_within(symbols, symbols->function_count, address, address);
+    if (entry && entry->module)
+        return entry->module;
+    struct module *module = symbols->modules;
+    while (module && !has_bytes(module, address))
+        module = module->next;
+    return module;
 }
 
 struct pp_code pp_symbols_code_at(const struct pp_symbols *symbols, uint32_t address)
@@ -317,7 +302,7 @@ size_t pp_symbols_locate(struct pp_symbols *symbols, uint32_t address,
 {
     struct entry *entry = entry_within(symbols, symbols->function_count, address, address);
     const char *function = entry ? named(symbols, entry)->name : NULL;
-    struct module *module = entry && entry->module ? entry->module : module_at(symbols, address);
+    struct module *module = module_at(symbols, address);
 
     pp_lock_acquire(symbols->lock);
     size_t count = module ? pp_debug_info_locate(module->debug, address, function, locations) : 0;
@@ -333,12 +318,11 @@ size_t pp_symbols_locate(struct pp_symbols *symbols, uint32_t address,
 enum pp_code_fit pp_symbols_fit(struct pp_symbols *symbols, uint32_t address)
 {
     const struct module *module = module_at(symbols, address);
-    if (module)
+    if (!module)
+        return PP_FIT_OUTSIDE;
+    if (has_bytes(module, address))
         return pp_code_map_fit(&module->map, module->file, address);
     /* A function in ROM, or one that IAR's start-up code unpacks into RAM, has no bytes to check. */
-    const struct entry *entry = entry_within(symbols, symbols->function_count, address, address);
-    if (!entry || !entry->module)
-        return PP_FIT_OUTSIDE;
     return address % 2 == 0 ? PP_FIT_INSTRUCTION : PP_FIT_MISPLACED;
 }
 

@@ -41,7 +41,8 @@ struct pp_symbols *pp_symbols_new(void);
 void pp_symbols_free(struct pp_symbols *symbols);
 
 /* Reads the functions now, and lines when they are first asked for. Refuses a file that is no ELF, is not
- * linked, is stripped, or whose code overlaps that of an earlier one. */
+ * linked, is stripped, or whose code overlaps that of an earlier one. Where two files copy code to
+ * the same RAM, the earlier one names it. */
 bool pp_symbols_add_elf(struct pp_symbols *symbols, const char *path, pp_error *err);
 
 size_t pp_symbols_elf_count(const struct pp_symbols *symbols);
