@@ -122,6 +122,13 @@ static FILE *open_queue(void)
 
 struct pp_terminal *pp_terminal_take(pp_error *err)
 {
+    /* The system would stop a background job, with its capture, at the first change of modes. */
+    pid_t foreground = tcgetpgrp(STDIN_FILENO);
+    if (foreground > 0 && foreground != getpgrp()) {
+        pp_fail(err, PP_E_UNSUPPORTED, "the live view cannot run in the background");
+        pp_hint(err, "run it in the foreground, or use 'probeprof record'");
+        return NULL;
+    }
     struct pp_terminal *terminal = calloc(1, sizeof *terminal);
     if (!terminal) {
         pp_fail_memory(err);

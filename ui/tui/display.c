@@ -19,6 +19,16 @@ struct pp_display {
     struct pp_theme theme;
 };
 
+/* Terminals often send these in place of what their description says. */
+static const struct {
+    const char *sequence;
+    int key;
+} common_keys[] = {
+    {"\033[A", KEY_UP},     {"\033[B", KEY_DOWN},   {"\033[C", KEY_RIGHT}, {"\033[D", KEY_LEFT},
+    {"\033[H", KEY_HOME},   {"\033[F", KEY_END},    {"\033[1~", KEY_HOME}, {"\033[4~", KEY_END},
+    {"\033[5~", KEY_PPAGE}, {"\033[6~", KEY_NPAGE},
+};
+
 static bool check_terminal_type(FILE *output, pp_error *err)
 {
     const char *type = pp_environment("TERM");
@@ -83,6 +93,11 @@ static bool start_curses(struct pp_display *display, pp_error *err)
     nodelay(stdscr, TRUE);
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY_MS);
+    keypad(stdscr, TRUE);
+    for (size_t i = 0; i < PP_COUNT(common_keys); i++) {
+        if (!key_defined(common_keys[i].sequence))
+            define_key(common_keys[i].sequence, common_keys[i].key);
+    }
     pp_theme_init(&display->theme);
     rehearse_leaving(display);
     enter();
@@ -122,6 +137,21 @@ bool pp_display_wait(struct pp_display *display, uint64_t timeout_ns)
     return pp_terminal_wait(display->terminal, timeout_ns);
 }
 
+/* After Esc. Drops the rest of an unknown key's sequence, whose letters would act as commands. */
+static bool skip_sequence(void)
+{
+    int next = getch();
+    if (next != '[' && next != 'O') {
+        if (next != ERR)
+            ungetch(next);
+        return false;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return true;
+}
+
 int pp_display_key(void)
 {
     if (follow_size())
@@ -129,6 +159,8 @@ int pp_display_key(void)
     /* Or getch would refresh, and queue a frame that the terminal is not ready for. */
     untouchwin(stdscr);
     int key = getch();
+    while (key == PP_KEY_ESCAPE && skip_sequence())
+        key = getch();
     if (key == '\n' || key == '\r')
         return KEY_ENTER;
     return key == '\b' || key == 0x7F ? KEY_BACKSPACE : key;

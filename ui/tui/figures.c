@@ -1,6 +1,7 @@
 #include "ui/tui/figures.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -53,7 +54,9 @@ static void draw_share(struct pp_pen *pen, const struct pp_figures *figures)
 
 static void draw_interval(struct pp_pen *pen, const struct pp_figures *figures)
 {
-    pp_pen_text_right(pen, PP_STYLE_FAINT, pp_interval(figures->share).text);
+    struct pp_number interval = pp_interval(figures->share);
+    pp_pen_left(pen, pp_pen_room(pen) / 2 - (int)strcspn(interval.text, "-")); /* Lines the dashes up. */
+    pp_pen_text(pen, PP_STYLE_FAINT, interval.text);
 }
 
 static void draw_bar(struct pp_pen *pen, const struct pp_figures *figures)
@@ -75,7 +78,7 @@ static const struct column {
     void (*draw)(struct pp_pen *pen, const struct pp_figures *figures);
 } columns[] = {
     {"Share ", 7, 0, false, draw_share},
-    {"95% range", 11, 12, false, draw_interval},
+    {"95% range ", 11, 12, false, draw_interval},
     {"", 8, 38, true, draw_bar},
     {"Samples", 8, 26, false, draw_samples},
 };

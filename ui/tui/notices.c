@@ -87,8 +87,9 @@ void pp_notices_draw(const struct pp_view *view, struct pp_area *area)
             pp_area_paragraph(area, PP_STYLE_ALARM, 1, budget, text);
             budget = PP_MAX(budget - height, 1);
         } else {
-            budget--;
-            draw_brief(warning, more, !more || !budget, area);
+            /* Mere notes share the last line, so that they do not crowd the table for the whole run. */
+            budget = more && pp_warning_style(warning[1].code) != PP_STYLE_FAINT ? budget - 1 : 0;
+            draw_brief(warning, more, !budget, area);
         }
     }
 }

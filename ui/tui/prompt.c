@@ -48,15 +48,13 @@ void pp_prompt_draw(const struct pp_view *view, struct pp_pen *pen)
 {
     const struct pp_question *question = view->question;
     pp_pen_printf(pen, question->yes_or_no ? PP_STYLE_WARNING : PP_STYLE_KEY, " %s ", question->label);
-    int hint_width = pp_text_width(pen->theme, question->hint) + 3;
-    if (question->yes_or_no || pp_text_width(pen->theme, view->answer) + hint_width < pp_pen_room(pen)) {
-        struct pp_pen hint = pp_pen_right(pen, hint_width);
-        pp_pen_printf(&hint, question->yes_or_no ? PP_STYLE_WARNING : PP_STYLE_FAINT, "  %s", question->hint);
+    if (pp_text_width(pen->theme, view->answer) + (int)strlen(question->hint) + 3 < pp_pen_room(pen)) {
+        pp_pen_right(pen, 1);
+        pp_pen_text_right(pen, PP_STYLE_FAINT, question->hint);
     }
     struct pp_pen text = *pen;
     pp_pen_right(&text, 1);
     pp_pen_tail(&text, PP_STYLE_STRONG, view->answer);
     pen->x = text.x;
-    if (!question->yes_or_no)
-        pp_pen_text(pen, PP_STYLE_SELECTED, " ");
+    pp_pen_text(pen, PP_STYLE_SELECTED, " ");
 }

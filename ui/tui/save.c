@@ -16,8 +16,10 @@ static void overwrite_answered(struct pp_view *view, bool accepted);
 static const struct pp_question name_question = {
     .label = "Save as:", .hint = "Enter saves, Esc cancels, Ctrl-U erases", .answered = name_given};
 
-static const struct pp_question overwrite_question = {
-    .label = "Overwrite", .hint = "It exists. y/N", .yes_or_no = true, .answered = overwrite_answered};
+static const struct pp_question overwrite_question = {.label = "Overwrite? (y/N)",
+                                                      .hint = "A file has this name already",
+                                                      .yes_or_no = true,
+                                                      .answered = overwrite_answered};
 
 /* No shell is there to expand "~/". */
 static bool answered_path(const struct pp_view *view, char path[PP_PATH_SIZE], pp_error *err)
@@ -34,6 +36,7 @@ static void save(struct pp_view *view, bool may_overwrite)
     pp_error err;
     bool named = answered_path(view, path, &err);
     if (named && !may_overwrite && pp_path_exists(path) && !pp_path_is_folder(path)) {
+
         pp_prompt_ask(view, &overwrite_question, NULL);
     } else if (named && pp_session_save(view->model.session, path, &err)) {
         pp_footer_say(view, "Saved the run so far as %s", path);

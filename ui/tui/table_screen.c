@@ -10,8 +10,9 @@
 enum {
     TEXT_WIDTH = 34, /* What the columns of figures leave for names, if they can. */
     LEAST_WIDTH_FOR_TWO = 32,
-    USUAL_NAME_WIDTH = 32,
+    USUAL_NAME_WIDTH = 24,
     LEAST_WIDTH_FOR_FOLDERS = 40,
+    LEAST_WIDTH_FOR_CALLER = 6,
 };
 
 static void go_back(struct pp_view *view)
@@ -155,10 +156,17 @@ static enum pp_style style_of(const struct pp_row *row, enum pp_style for_code)
                                          : for_code;
 }
 
+static bool is_inlined(const struct pp_row *row)
+{
+    return row->function && strcmp(row->name, row->function->name) != 0;
+}
+
 static void draw_name(struct pp_pen *pen, const struct pp_view *view, const struct pp_row *row)
 {
     pp_pen_text(pen, style_of(row, PP_STYLE_PLAIN),
                 pp_text_after(pen->theme, row->name, view->table.cursor.pan));
+    if (is_inlined(row) && pp_pen_room(pen) > LEAST_WIDTH_FOR_CALLER)
+        pp_pen_printf(pen, PP_STYLE_FAINT, " in %s", row->function->name);
 }
 
 /* As many whole folders as fit, if the column is wide. */
@@ -195,9 +203,18 @@ static void draw_file(struct pp_pen *pen, const struct pp_view *view, const stru
     if (row->kind != PP_ROW_CODE)
         draw_name(pen, view, row);
     else if (*row->file)
-        draw_place(pen, row, PP_STYLE_PLAIN, false);
+        pp_pen_text(pen, PP_STYLE_PLAIN,
+                    pp_text_after(pen->theme, pp_path_name(row->file), view->table.cursor.pan));
     else
         pp_pen_text(pen, PP_STYLE_WARM, "[no debug information]");
+}
+
+static void draw_folder(struct pp_pen *pen, const struct pp_view *view, const struct pp_row *row)
+{
+    (void)view;
+    char folder[PP_PATH_SIZE];
+    snprintf(folder, sizeof folder, "%.*s", (int)(pp_path_name(row->file) - row->file), row->file);
+    pp_pen_tail(pen, PP_STYLE_FAINT, folder);
 }
 
 static void draw_line(struct pp_pen *pen, const struct pp_view *view, const struct pp_row *row)
@@ -206,13 +223,15 @@ static void draw_line(struct pp_pen *pen, const struct pp_view *view, const stru
     draw_place(pen, row, PP_STYLE_PLAIN, true);
 }
 
+#define NOT_SORTABLE PP_SORT_COUNT
+
 static const struct column {
     const char *title;
     enum pp_sort sort;
     void (*draw)(struct pp_pen *pen, const struct pp_view *view, const struct pp_row *row);
 } columns[PP_GROUPINGS][2] = {
     [PP_BY_FUNCTION] = {{"Function", PP_SORT_NAME, draw_name}, {"File", PP_SORT_FILE, draw_file_beside}},
-    [PP_BY_FILE] = {{"File", PP_SORT_FILE, draw_file}},
+    [PP_BY_FILE] = {{"File", PP_SORT_FILE, draw_file}, {"Folder", NOT_SORTABLE, draw_folder}},
     [PP_BY_LINE] = {{"Function", PP_SORT_NAME, draw_name}, {"Line", PP_SORT_FILE, draw_line}},
 };
 
@@ -220,7 +239,10 @@ static int widest_name(const struct pp_table *table, const struct pp_theme *them
 {
     int widest = 0;
     for (size_t i = 0; i < table->count; i++) {
-        int width = pp_text_width(theme, table->rows[i].name);
+        const struct pp_row *row = &table->rows[i];
+        int width = pp_text_width(theme, *row->name ? row->name : pp_path_name(row->file));
+        if (is_inlined(row))
+            width += (int)strlen(" in ") + pp_text_width(theme, row->function->name);
         widest = PP_MAX(widest, width);
     }
     return widest;
@@ -228,12 +250,10 @@ static int widest_name(const struct pp_table *table, const struct pp_theme *them
 
 static int first_column_width(const struct pp_view *view, int room, int widest)
 {
-    if (!columns[view->chosen.grouping][1].draw)
-        return room;
     /* A line's number is what tells its row from the next, so that column is never left out. */
-    if (view->chosen.grouping == PP_BY_LINE)
-        return PP_MIN(PP_MAX(widest, USUAL_NAME_WIDTH), room / 2);
-    return room < LEAST_WIDTH_FOR_TWO ? room : PP_MIN(PP_MAX(widest, USUAL_NAME_WIDTH), room * 5 / 8);
+    if (room < LEAST_WIDTH_FOR_TWO)
+        return view->chosen.grouping == PP_BY_LINE ? room / 2 : room;
+    return PP_MIN(PP_MAX(widest + 1, USUAL_NAME_WIDTH), room * 5 / 8);
 }
 
 static void draw_column_title(struct pp_pen *pen, const struct column *column, const struct pp_table *table)
@@ -261,8 +281,7 @@ static int draw_heading(struct pp_view *view, struct pp_area *area)
     pp_cursor_limit_pan(&table->cursor, widest - width);
     struct pp_pen first = pp_pen_left(&pen, width + 1);
     draw_column_title(&first, &pair[0], table);
-    if (pair[1].draw)
-        draw_column_title(&pen, &pair[1], table);
+    draw_column_title(&pen, &pair[1], table);
     return width;
 }
 
@@ -281,8 +300,7 @@ static void draw_row(const struct pp_view *view, struct pp_pen *pen, const struc
     struct pp_pen first = pp_pen_left(pen, first_width);
     pair[0].draw(&first, view, row);
     pp_pen_left(pen, 1);
-    if (pair[1].draw)
-        pair[1].draw(pen, view, row);
+    pair[1].draw(pen, view, row);
 }
 
 /* Says what the table is limited to, and what that adds up to. */
