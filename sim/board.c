@@ -1,0 +1,177 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "sim/board_parts.h"
+
+enum {
+    DEFAULT_WIRE_HZ = 4000000,
+    LEFTOVER_BAUD = 115200
+};
+
+struct sim_board *board_new(const struct image *image, const struct sim_options *options)
+{
+    struct sim_board *board = sim_allocate(1, sizeof *board);
+    struct chip *chip = &board->chip;
+    chip->faults = board->receiver.faults = board->faults;
+    chip->image = image;
+    chip->clock_error_ppm = options->clock_error_ppm;
+    chip->tpiu.receiver = &board->receiver;
+    board->receiver.counts = &chip->audit.truth.swo;
+    board->receiver.random = ~options->seed;
+    board->dap.chip = chip;
+    board->master.dap = &board->dap;
+    swd_set_clock(&board->master, DEFAULT_WIRE_HZ);
+    return board;
+}
+
+void sim_board_free(struct sim_board *board)
+{
+    if (board && board->chip.core)
+        board->chip.core->ops->free(board->chip.core);
+    free(board);
+}
+
+uint64_t sim_board_now_ns(const struct sim_board *board)
+{
+    return (uint64_t)ceil(board->chip.now_ns);
+}
+
+void sim_board_advance(struct sim_board *board, uint64_t to_ns)
+{
+    chip_advance(&board->chip, (double)to_ns);
+}
+
+bool sim_board_connect(struct sim_board *board)
+{
+    return swd_connect(&board->master) == ACK_OK;
+}
+
+void sim_board_set_wire_hz(struct sim_board *board, uint32_t hz)
+{
+    swd_set_clock(&board->master, hz);
+}
+
+bool sim_board_read(struct sim_board *board, uint32_t address, uint32_t *words, size_t count)
+{
+    while (count) {
+        size_t part = smaller(count, (TAR_WRAP_BYTES - address % TAR_WRAP_BYTES + 3) / 4);
+        if (swd_read_memory(&board->master, (struct memory_run){0, address, 4, part, true}, words) != ACK_OK)
+            return false;
+        address += 4 * (uint32_t)part;
+        words += part;
+        count -= part;
+    }
+    return true;
+}
+
+bool sim_board_read_repeated(struct sim_board *board, uint32_t address, uint32_t *words, size_t count)
+{
+    return swd_read_memory(&board->master, (struct memory_run){0, address, 4, count, false}, words) == ACK_OK;
+}
+
+bool sim_board_write(struct sim_board *board, uint32_t address, uint32_t word)
+{
+    return swd_write_memory(&board->master, (struct memory_run){0, address, 4, 1, true}, &word) == ACK_OK;
+}
+
+bool sim_board_swo_start(struct sim_board *board, uint32_t baud)
+{
+    if (board->faults[FAULT_NO_SWO_PROBE] || baud == 0)
+        return false;
+    receiver_start(&board->receiver, baud);
+    return true;
+}
+
+void sim_board_swo_stop(struct sim_board *board)
+{
+    board->receiver.capturing = false;
+}
+
+size_t board_swo_waiting(struct sim_board *board)
+{
+    tpiu_flush(&board->chip, board->chip.now_ns);
+    return receiver_waiting(&board->receiver, board->chip.now_ns);
+}
+
+size_t sim_board_swo_read(struct sim_board *board, uint8_t *bytes, size_t capacity)
+{
+    tpiu_flush(&board->chip, board->chip.now_ns);
+    return receiver_take(&board->receiver, board->chip.now_ns, bytes, capacity);
+}
+
+/* What a tool that was killed might leave: slow, framed trace of POSTCNT events, and a running capture. */
+static void leave_state_over(struct sim_board *board)
+{
+    static const struct {
+        enum reg reg;
+        uint32_t value;
+    } settings[] = {
+        {REG_ITM_LAR, 0},          {REG_ITM_TER, UINT32_MAX}, {REG_ITM_TCR, 0x0002000F},
+        {REG_TPIU_SPPR, SPPR_NRZ}, {REG_TPIU_ACPR, 624},      {REG_TPIU_FFCR, 0x102},
+    };
+    struct chip *chip = &board->chip;
+    chip->regs[REG_DEMCR] |= DEMCR_TRCENA;
+    chip->regs[REG_DBGMCU_CR] |= DBGMCU_TRACE_IOEN;
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        chip->regs[settings[i].reg] = settings[i].value;
+    dwt_write_control(chip, register_kinds[REG_DWT_CTRL].at_power_on | DWT_CYCEVTENA | DWT_CYCTAP |
+                                DWT_POSTPRESET | DWT_CYCCNTENA);
+    for (enum reg reg = 0; reg < REG_COUNT; reg++)
+        audit_register_set(chip, reg, BY_CHIP);
+    sim_board_swo_start(board, LEFTOVER_BAUD);
+}
+
+static void switch_fault(struct sim_board *board, enum fault fault, uint32_t value)
+{
+    dwt_advance(&board->chip, board->chip.cycle);
+    board->faults[fault] = value;
+    if (fault == FAULT_LEFTOVER_STATE && value)
+        leave_state_over(board);
+    debug_settings_changed(&board->chip);
+}
+
+bool sim_board_set_fault(struct sim_board *board, const char *fault, struct sim_error *err)
+{
+    enum fault kind;
+    uint32_t value;
+    if (!fault_parse(fault, &kind, &value, err))
+        return false;
+    switch_fault(board, kind, value);
+    return true;
+}
+
+bool sim_board_clear_fault(struct sim_board *board, const char *name, struct sim_error *err)
+{
+    enum fault kind;
+    if (!fault_find(name, &kind, err))
+        return false;
+    switch_fault(board, kind, 0);
+    return true;
+}
+
+void sim_board_reset(struct sim_board *board)
+{
+    board->chip.requests |= REQUEST_RESET;
+    chip_serve_requests(&board->chip);
+}
+
+void sim_board_power_cycle(struct sim_board *board, uint64_t off_ns)
+{
+    chip_cut_power(&board->chip, (double)off_ns);
+}
+
+void sim_board_set_clock(struct sim_board *board, uint32_t hz)
+{
+    chip_request_clock(&board->chip, hz);
+    chip_serve_requests(&board->chip);
+}
+
+void sim_board_mark(struct sim_board *board)
+{
+    audit_mark(&board->chip);
+}
+
+const struct sim_truth *sim_board_truth(struct sim_board *board)
+{
+    return audit_truth(&board->chip);
+}

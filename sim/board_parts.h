@@ -1,0 +1,18 @@
+/* board_parts.h: the inside of a board, for the cores and probe front ends that are built on it. */
+#pragma once
+#include "sim/board.h"
+#include "sim/chip/chip.h"
+#include "sim/probe/receiver.h"
+#include "sim/probe/swd_master.h"
+
+struct sim_board {
+    uint32_t faults[FAULT_COUNT]; /* 0 is off */
+    struct swd_master master;
+    struct dap dap;
+    struct receiver receiver;
+    struct chip chip;
+};
+
+/* A board that still needs a core: see chip_start(). It does not own `image`. */
+struct sim_board *board_new(const struct image *image, const struct sim_options *options);
+size_t board_swo_waiting(struct sim_board *board);

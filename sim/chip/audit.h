@@ -1,0 +1,44 @@
+/* audit.h: keeps the truth: where the time went, and what the debugger did to the chip. */
+#pragma once
+#include "sim/chip/access.h"
+#include "sim/chip/registers.h"
+#include "sim/image.h"
+
+enum hazard {
+    HAZARD_CYCCNT_WRITTEN,
+    HAZARD_CYCCNT_PAUSED,
+    HAZARD_SYST_CSR_READ,
+    HAZARD_PERIOD_CHANGE,
+    HAZARD_SAMPLES_AND_EVENTS,
+    HAZARD_ITM_BLOCKED,
+    HAZARD_COUNT
+};
+
+struct register_history {
+    uint32_t at_mark;
+    uint32_t by_chip; /* what the firmware or a power cycle has put there since, or else at_mark */
+    bool debugger_wrote_last;
+};
+
+struct audit {
+    struct sim_truth truth;
+    struct register_history registers[REG_COUNT];
+    uint32_t hazards;
+    bool sampling;
+    double marked_ns, counted_ns, sampling_ns;
+    struct tally counted; /* the core's tally at counted_ns */
+    struct tally overall, while_sampling;
+    struct sim_function_share overall_shares[MAX_FUNCTIONS], sampling_shares[MAX_FUNCTIONS];
+};
+
+void audit_mark(struct chip *chip);
+/* Start the shares again, because the firmware and its functions have been replaced. */
+void audit_restart_profiles(struct chip *chip);
+const struct sim_truth *audit_truth(struct chip *chip);
+
+void audit_hazard(struct chip *chip, enum hazard hazard);
+void audit_sampling(struct chip *chip, bool on);
+void audit_debugger_write(struct chip *chip, uint32_t address, uint32_t value);
+/* The debugger is about to put `value` into `reg`. */
+void audit_setting(struct chip *chip, enum reg reg, uint32_t value);
+void audit_register_set(struct chip *chip, enum reg reg, enum master master);

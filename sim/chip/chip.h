@@ -1,0 +1,92 @@
+/* chip.h: the STM32F103 as a whole: its state, time, power and reset. */
+#pragma once
+#include "sim/chip/audit.h"
+#include "sim/chip/debug.h"
+#include "sim/chip/dwt.h"
+#include "sim/chip/identity.h"
+#include "sim/chip/nvic.h"
+#include "sim/chip/peripherals.h"
+#include "sim/chip/registers.h"
+#include "sim/chip/tpiu.h"
+#include "sim/core/core.h"
+#include "sim/faults.h"
+
+enum {
+    HSI_HZ = 8000000,
+    HSE_HZ = 8000000
+};
+
+/* What the firmware sets up and a reset clears. Plain data, so that a tape can hold it. */
+struct system {
+    uint32_t clock_hz; /* nominal */
+    struct nvic nvic;
+    struct peripherals peripherals;
+    uint8_t ram[RAM_BYTES];
+};
+
+/* What cannot be done in the middle of an instruction, and waits until the core has stopped. */
+enum request {
+    REQUEST_CLOCK = 1,
+    REQUEST_HALT = 2,
+    REQUEST_RESET = 4
+};
+
+struct chip {
+    const uint32_t *faults;
+    const struct image *image;
+    struct core *core;
+
+    double now_ns;
+    uint64_t cycle;   /* the core's cycle at now_ns */
+    double anchor_ns; /* when anchor_cycle ended; the clock has run evenly since */
+    uint64_t anchor_cycle;
+    double cycle_ns, cycles_per_ns, clock_error_ppm;
+
+    unsigned requests;
+    bool powered, reset_held, halted, locked_up;
+    double power_returns_ns;
+    unsigned power_ons;
+
+    uint32_t regs[REG_COUNT];
+    struct debug debug;
+    struct dwt dwt;
+    struct tpiu tpiu;
+    struct audit audit;
+    struct system system;
+};
+
+/* Take over `core` and power up. `faults`, `image` and `tpiu.receiver` must have been set. */
+void chip_start(struct chip *chip, struct core *core);
+void chip_advance(struct chip *chip, double to_ns);
+/* Carry out the requests. The core must not be in the middle of an instruction. */
+void chip_serve_requests(struct chip *chip);
+void chip_request_clock(struct chip *chip, uint32_t hz);
+void chip_hold_reset(struct chip *chip, bool held);
+void chip_cut_power(struct chip *chip, double off_ns);
+void chip_resume(struct chip *chip);
+void chip_step(struct chip *chip);
+
+static inline bool chip_running(const struct chip *chip)
+{
+    return chip->powered && !chip->reset_held && !chip->halted;
+}
+
+static inline double chip_time_of(const struct chip *chip, uint64_t cycle)
+{
+    return chip->anchor_ns + (double)(int64_t)(cycle - chip->anchor_cycle) * chip->cycle_ns;
+}
+
+static inline struct moment chip_moment(const struct chip *chip)
+{
+    return chip->core->ops->moment(chip->core, chip->cycle);
+}
+
+static inline bool chip_asleep(const struct chip *chip)
+{
+    return chip_running(chip) && chip_moment(chip).asleep;
+}
+
+static inline bool chip_trace_enabled(const struct chip *chip)
+{
+    return chip->regs[REG_DEMCR] & DEMCR_TRCENA;
+}

@@ -1,0 +1,201 @@
+#include "sim/chip/debug.h"
+
+#include "sim/chip/chip.h"
+#include "sim/chip/itm.h"
+
+#define CPUID (SCS_BASE + 0xD00)
+#define DFSR (SCS_BASE + 0xD30)
+#define DCRSR (SCS_BASE + 0xDF4)
+#define DCRDR (SCS_BASE + 0xDF8)
+
+enum {
+    DHCSR_KEY = 0xA05F,
+    DHCSR_S_REGRDY = BIT(16),
+    DHCSR_S_HALT = BIT(17),
+    DHCSR_S_SLEEP = BIT(18),
+    DHCSR_S_LOCKUP = BIT(19),
+    DHCSR_S_RETIRE_ST = BIT(24),
+    DHCSR_S_RESET_ST = BIT(25),
+    DCRSR_WRITE = BIT(16),
+    FP_ENABLE = BIT(0),
+    FP_KEY = BIT(1),
+};
+
+void debug_settings_changed(struct chip *chip)
+{
+    if (chip->faults[FAULT_FORMATTER_STUCK_ON])
+        chip->regs[REG_TPIU_FFCR] |= FFCR_FORMATTER;
+    dwt_configure(chip);
+    tpiu_configure(chip);
+    audit_sampling(chip, chip->dwt.counting && chip->regs[REG_DWT_CTRL] & DWT_PCSAMPLENA);
+}
+
+bool debug_has_breakpoints(const struct chip *chip)
+{
+    if (!(chip->regs[REG_FP_CTRL] & FP_ENABLE) || !(chip->regs[REG_DHCSR] & DHCSR_DEBUGEN))
+        return false;
+    for (int i = 0; i < FPB_CODE_COMPARATORS; i++)
+        if (chip->regs[REG_FP_COMP0 + i] & FP_ENABLE)
+            return true;
+    return false;
+}
+
+bool debug_breaks_at(const struct chip *chip, uint32_t pc)
+{
+    uint32_t wanted = (pc & 2 ? BIT(31) : BIT(30)) | FP_ENABLE;
+    for (int i = 0; i < FPB_CODE_COMPARATORS; i++) {
+        uint32_t comparator = chip->regs[REG_FP_COMP0 + i];
+        if ((comparator & wanted) == wanted && (comparator & 0x1FFFFFFC) == (pc & ~3U))
+            return true;
+    }
+    return false;
+}
+
+static uint32_t read_dhcsr(struct chip *chip)
+{
+    uint64_t awake_cycles = chip->cycle - chip_moment(chip).slept;
+    uint32_t value = chip->regs[REG_DHCSR] | DHCSR_S_REGRDY;
+    value |= chip->halted && !chip->reset_held ? DHCSR_S_HALT : 0;
+    value |= chip->locked_up ? DHCSR_S_LOCKUP : chip_asleep(chip) ? DHCSR_S_SLEEP : 0;
+    value |= awake_cycles != chip->debug.awake_cycles_at_read ? DHCSR_S_RETIRE_ST : 0;
+    value |= chip->debug.was_reset || chip->reset_held ? DHCSR_S_RESET_ST : 0;
+    chip->debug.awake_cycles_at_read = awake_cycles;
+    chip->debug.was_reset = false;
+    return value;
+}
+
+static void obey_dhcsr(struct chip *chip)
+{
+    if (!(chip->regs[REG_DHCSR] & DHCSR_DEBUGEN))
+        chip->regs[REG_DHCSR] = 0;
+    uint32_t control = chip->regs[REG_DHCSR];
+    if (control & DHCSR_HALT) {
+        chip->debug.dfsr |= chip->halted ? 0 : DFSR_HALTED;
+        chip->requests |= REQUEST_HALT;
+    } else if (chip->halted && control & DHCSR_STEP) {
+        chip_step(chip);
+    } else if (chip->halted) {
+        chip_resume(chip);
+    }
+}
+
+static void transfer_core_register(struct chip *chip, uint32_t request)
+{
+    unsigned selector = request & 0x7F;
+    if (!chip->halted || selector >= SELECT_COUNT)
+        return;
+    if (request & DCRSR_WRITE)
+        chip->core->ops->write_register(chip->core, selector, chip->debug.dcrdr);
+    else
+        chip->debug.dcrdr = chip->core->ops->read_register(chip->core, selector);
+}
+
+static uint32_t read_scs(struct chip *chip, enum master master, uint32_t address)
+{
+    switch (address) {
+    case CPUID:
+        return identity_select(chip->faults)->cpuid;
+    case DFSR:
+        return chip->debug.dfsr;
+    case DCRDR:
+        return chip->debug.dcrdr;
+    default:
+        if (address == register_kinds[REG_DHCSR].address)
+            return read_dhcsr(chip);
+        if (address == register_kinds[REG_DEMCR].address)
+            return chip->regs[REG_DEMCR];
+        return nvic_read(chip, master, address - SCS_BASE);
+    }
+}
+
+static bool is_trace_block(uint32_t block)
+{
+    return block == ITM_BASE || block == DWT_BASE || block == TPIU_BASE;
+}
+
+bool debug_read(struct chip *chip, enum master master, uint32_t address, uint32_t *word)
+{
+    uint32_t offset = address & 0xFFF, block = address - offset;
+    if (is_trace_block(block) && !chip_trace_enabled(chip)) {
+        /* An STM32F103 shows DWT_CTRL's constant bits in the other DWT registers. */
+        *word = block == DWT_BASE ? register_kinds[REG_DWT_CTRL].at_power_on : 0;
+    } else if (block == ROM_TABLE_BASE || offset >= OFFSET_IDS) {
+        *word = identity_read(identity_select(chip->faults), address);
+    } else if (block == DWT_BASE) {
+        *word = dwt_read(chip, offset);
+    } else if (block == ITM_BASE) {
+        *word = itm_read(chip, master, offset);
+    } else if (block == TPIU_BASE) {
+        *word = tpiu_read(chip, offset);
+    } else if (block == SCS_BASE) {
+        *word = read_scs(chip, master, address);
+    } else if (address == DBGMCU_BASE) {
+        *word = identity_select(chip->faults)->idcode;
+    } else {
+        *word = register_at(address) < REG_COUNT ? chip->regs[register_at(address)] : 0;
+        return block == FPB_BASE || block == DBGMCU_BASE || block == TPIU_BASE + 0x1000;
+    }
+    return true;
+}
+
+static bool write_is_ignored(const struct chip *chip, enum master master, struct word_write write)
+{
+    uint32_t offset = write.address & 0xFFF, block = write.address - offset;
+    if (write.address == chip->faults[FAULT_STUCK_REGISTER])
+        return true;
+    if (is_trace_block(block) && !chip_trace_enabled(chip))
+        return true;
+    if (block == ITM_BASE) /* The lock does not cover the stimulus ports. */
+        return chip->regs[REG_ITM_LAR] && offset >= ITM_PORT_BYTES && offset != OFFSET_LAR;
+    if (block == DWT_BASE && offset == OFFSET_LAR)
+        return !chip->faults[FAULT_LOCKED_DWT];
+    if (block == DWT_BASE)
+        return chip->faults[FAULT_LOCKED_DWT] && chip->regs[REG_DWT_LAR];
+    if (write.address == register_kinds[REG_DHCSR].address)
+        return master != BY_DEBUGGER || write.value >> 16 != DHCSR_KEY;
+    return write.address == register_kinds[REG_FP_CTRL].address && !(write.value & FP_KEY);
+}
+
+static void write_setting(struct chip *chip, enum master master, enum reg reg, struct word_write write)
+{
+    uint32_t old = chip->regs[reg], writable = register_kinds[reg].writable;
+    uint32_t value = (old & ~writable) | (write_over(old, write) & writable);
+    if (reg == REG_ITM_LAR || reg == REG_DWT_LAR)
+        value = write.value != UNLOCK_KEY;
+    if (master == BY_DEBUGGER)
+        audit_setting(chip, reg, value);
+    if (reg == REG_DWT_CTRL)
+        dwt_write_control(chip, value);
+    else
+        chip->regs[reg] = value;
+    audit_register_set(chip, reg, master);
+    if (reg == REG_DHCSR)
+        obey_dhcsr(chip);
+    debug_settings_changed(chip);
+}
+
+bool debug_write(struct chip *chip, enum master master, struct word_write write)
+{
+    uint32_t offset = write.address & 0xFFF, block = write.address - offset;
+    if (write_is_ignored(chip, master, write))
+        return true;
+    dwt_advance(chip, chip->cycle);
+    enum reg reg = register_at(write.address);
+    if (reg < REG_COUNT)
+        write_setting(chip, master, reg, write);
+    else if (block == ITM_BASE && offset < ITM_PORT_BYTES)
+        itm_write_port(chip, write);
+    else if (block == DWT_BASE && offset == DWT_CYCCNT)
+        dwt_write_counter(chip, write.value);
+    else if (write.address == DFSR)
+        chip->debug.dfsr &= ~write.value;
+    else if (write.address == DCRDR)
+        chip->debug.dcrdr = write_over(chip->debug.dcrdr, write);
+    else if (write.address == DCRSR)
+        transfer_core_register(chip, write.value);
+    else if (block == SCS_BASE)
+        nvic_write(chip, write);
+    else
+        return is_trace_block(block) || block == FPB_BASE || block == DBGMCU_BASE;
+    return true;
+}

@@ -1,0 +1,79 @@
+#include "sim/chip/itm.h"
+
+#include "sim/chip/chip.h"
+
+enum {
+    HEADER_OVERFLOW = 0x70,
+    LONGEST_PACKET = 6,
+    TCR_BUSY = BIT(23)
+};
+
+static bool enabled(const struct chip *chip, uint32_t feature)
+{
+    uint32_t needed = ITM_ITMENA | feature;
+    return (chip->regs[REG_ITM_TCR] & needed) == needed;
+}
+
+static double present_ns(const struct chip *chip)
+{
+    return chip_running(chip) ? chip_time_of(chip, chip->cycle) : chip->now_ns;
+}
+
+/* A packet that does not fit is dropped whole. One overflow packet then goes before the next that fits. */
+static bool send_source_packet(struct chip *chip, double time_ns, uint8_t header, uint32_t payload)
+{
+    uint8_t bytes[LONGEST_PACKET] = {HEADER_OVERFLOW, header};
+    store_le(bytes + 2, 4, payload);
+    unsigned skipped = !chip->tpiu.overflowed;
+    unsigned size = 2 + ((header & 3) == 3 ? 4 : header & 3U) - skipped;
+    chip->tpiu.overflowed = !tpiu_has_room(chip, time_ns, size);
+    if (!chip->tpiu.overflowed)
+        tpiu_send(chip, time_ns, bytes + skipped, size);
+    return !chip->tpiu.overflowed;
+}
+
+bool itm_forward(struct chip *chip, double time_ns, uint8_t header, uint32_t payload)
+{
+    return !enabled(chip, ITM_TXENA) || send_source_packet(chip, time_ns, header, payload);
+}
+
+void itm_synchronise(struct chip *chip, double time_ns)
+{
+    static const uint8_t sync[] = {0, 0, 0, 0, 0, 0x80};
+    tpiu_synchronise(chip, time_ns);
+    if (enabled(chip, ITM_SYNCENA))
+        tpiu_send(chip, time_ns, sync, sizeof sync);
+}
+
+void itm_write_port(struct chip *chip, struct word_write write)
+{
+    uint32_t port = (write.address - ITM_BASE) / 4;
+    if (!enabled(chip, 0) || !(chip->regs[REG_ITM_TER] & BIT(port)) || !(write.lanes & 1))
+        return;
+    uint32_t size = (uint32_t)__builtin_popcount(write.lanes) / 8;
+    chip->audit.truth.itm_bytes_written += size;
+    send_source_packet(chip, present_ns(chip), (uint8_t)(port << 3 | (size == 4 ? 3 : size)), write.value);
+}
+
+static bool port_is_ready(struct chip *chip, enum master master)
+{
+    if (!enabled(chip, 0))
+        return false;
+    bool ready = tpiu_has_room(chip, present_ns(chip), LONGEST_PACKET);
+    if (!ready && !chip->tpiu.clocked && master == BY_CHIP)
+        audit_hazard(chip, HAZARD_ITM_BLOCKED);
+    return ready;
+}
+
+uint32_t itm_read(struct chip *chip, enum master master, uint32_t offset)
+{
+    dwt_advance(chip, chip->cycle);
+    if (offset < ITM_PORT_BYTES)
+        return port_is_ready(chip, master);
+    if (offset == OFFSET_LSR)
+        return 1 | chip->regs[REG_ITM_LAR] << 1;
+    enum reg reg = register_at(ITM_BASE + offset);
+    if (reg == REG_ITM_TCR)
+        return chip->regs[reg] | (tpiu_is_busy(chip, present_ns(chip)) ? TCR_BUSY : 0);
+    return reg < REG_COUNT && reg != REG_ITM_LAR ? chip->regs[reg] : 0;
+}

@@ -1,0 +1,73 @@
+#include "sim/program/bench.h"
+
+#include <time.h>
+
+#include "sim/core/emulator.h"
+#include "sim/program/loader.h"
+#include "sim/program/truth_json.h"
+
+enum {
+    NS_PER_S = 1000000000,
+    TOLERATED_LAG_NS = 100000000,
+    /* Time beyond this is skipped, so that a starved board still answers within OpenOCD's second. */
+    LONGEST_CATCH_UP_NS = 500000000,
+};
+
+static uint64_t monotonic_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+bool bench_start(struct bench *bench, const char *firmware, const struct sim_options *options,
+                 struct sim_error *err)
+{
+    if (!load_firmware(firmware, &bench->image, err))
+        return false;
+    bench->board = bench->stlink.board = board_new(&bench->image, options);
+    struct core *core = emulator_new(&bench->board->chip, err);
+    if (!core)
+        return false;
+    chip_start(&bench->board->chip, core);
+    bench->epoch_ns = monotonic_ns();
+    return true;
+}
+
+bool bench_load(struct bench *bench, const char *firmware, struct sim_error *err)
+{
+    if (!load_firmware(firmware, &bench->image, err))
+        return false;
+    sim_board_reset(bench->board);
+    emulator_forget_code(bench->board->chip.core);
+    audit_restart_profiles(&bench->board->chip);
+    return true;
+}
+
+void bench_catch_up(struct bench *bench)
+{
+    uint64_t wall_ns = monotonic_ns() - bench->epoch_ns, board_ns = sim_board_now_ns(bench->board);
+    if (wall_ns <= board_ns)
+        return;
+    uint64_t lag_ns = wall_ns - board_ns, run_ns = smaller(lag_ns, LONGEST_CATCH_UP_NS);
+    if (lag_ns > bench->worst_lag_ns)
+        bench->worst_lag_ns = lag_ns;
+    bench->epoch_ns += lag_ns - run_ns;
+    sim_board_advance(bench->board, board_ns + run_ns);
+}
+
+void bench_wait(const struct bench *bench)
+{
+    uint64_t due_ns = bench->epoch_ns + sim_board_now_ns(bench->board);
+    struct timespec due = {(time_t)(due_ns / NS_PER_S), (long)(due_ns % NS_PER_S)};
+    if (due_ns > monotonic_ns())
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+}
+
+bool bench_write_truth(struct bench *bench, struct sim_error *err)
+{
+    if (!bench->truth_path)
+        return sim_fail(err, "there is no truth file; start the board with --truth FILE");
+    struct pace pace = {bench->worst_lag_ns <= TOLERATED_LAG_NS, (double)bench->worst_lag_ns / NS_PER_S};
+    return truth_write_json(bench->truth_path, sim_board_truth(bench->board), pace, err);
+}

@@ -1,0 +1,22 @@
+/* bench.h: a board on Unicorn with its probe, kept in step with the wall clock. */
+#pragma once
+#include "sim/probe/stlink.h"
+
+struct bench {
+    struct image image;
+    struct sim_board *board;
+    struct stlink stlink;
+    uint64_t latency_ns;
+    const char *truth_path; /* or NULL */
+    uint64_t epoch_ns;      /* the monotonic clock at the board's time 0 */
+    uint64_t worst_lag_ns;  /* since the mark */
+};
+
+bool bench_start(struct bench *bench, const char *firmware, const struct sim_options *options,
+                 struct sim_error *err);
+bool bench_load(struct bench *bench, const char *firmware, struct sim_error *err);
+/* Run the board up to the present. */
+void bench_catch_up(struct bench *bench);
+/* Sleep until the wall clock has reached the board's time. */
+void bench_wait(const struct bench *bench);
+bool bench_write_truth(struct bench *bench, struct sim_error *err);

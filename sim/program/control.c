@@ -1,0 +1,92 @@
+#include "sim/program/control.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static bool mark(struct bench *bench, const char *argument, struct sim_error *err)
+{
+    (void)argument, (void)err;
+    sim_board_mark(bench->board);
+    bench->worst_lag_ns = 0;
+    return true;
+}
+
+static bool write_truth(struct bench *bench, const char *argument, struct sim_error *err)
+{
+    (void)argument;
+    return bench_write_truth(bench, err);
+}
+
+static bool reset(struct bench *bench, const char *argument, struct sim_error *err)
+{
+    (void)argument, (void)err;
+    sim_board_reset(bench->board);
+    return true;
+}
+
+static bool power_cycle(struct bench *bench, const char *argument, struct sim_error *err)
+{
+    uint64_t off_ms;
+    if (!sim_parse_number(argument, 0, 3600000, &off_ms))
+        return sim_fail(err, "power-cycle needs milliseconds from 0 to 3600000, not '%.60s'", argument);
+    sim_board_power_cycle(bench->board, off_ms * 1000000);
+    return true;
+}
+
+static bool set_clock(struct bench *bench, const char *argument, struct sim_error *err)
+{
+    uint64_t hz;
+    if (!sim_parse_number(argument, 1000, 200000000, &hz))
+        return sim_fail(err, "clock needs hertz from 1000 to 200000000, not '%.60s'", argument);
+    sim_board_set_clock(bench->board, (uint32_t)hz);
+    return true;
+}
+
+static bool set_fault(struct bench *bench, const char *argument, struct sim_error *err)
+{
+    return sim_board_set_fault(bench->board, argument, err);
+}
+
+static bool clear_fault(struct bench *bench, const char *argument, struct sim_error *err)
+{
+    return sim_board_clear_fault(bench->board, argument, err);
+}
+
+static const struct {
+    const char *name, *argument;
+    bool (*run)(struct bench *bench, const char *argument, struct sim_error *err);
+} commands[] = {
+    {"mark", "", mark},
+    {"truth", "", write_truth},
+    {"reset", "", reset},
+    {"power-cycle", " MS", power_cycle},
+    {"clock", " HZ", set_clock},
+    {"load", " ELF", bench_load},
+    {"fault", " NAME[=VALUE]", set_fault},
+    {"clear", " NAME", clear_fault},
+};
+
+static char *trim(char *text)
+{
+    for (size_t end = strlen(text); end > 0 && isspace((unsigned char)text[end - 1]); end--)
+        text[end - 1] = '\0';
+    return text + strspn(text, " \t");
+}
+
+bool control_run(struct bench *bench, char *line, struct sim_error *err)
+{
+    char *name = trim(line), *argument = name + strcspn(name, " \t");
+    if (*argument)
+        *argument++ = '\0';
+    argument = trim(argument);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcasecmp(name, commands[i].name) != 0)
+            continue;
+        if (!*argument != !*commands[i].argument)
+            return sim_fail(err, "usage: %s%s", commands[i].name, commands[i].argument);
+        return commands[i].run(bench, argument, err);
+    }
+    return sim_fail(
+        err, "'%.60s' is not one of mark, truth, reset, power-cycle, clock, load, fault and clear", name);
+}

@@ -1,0 +1,156 @@
+/* probeprof-sim: the command line. */
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/program/server.h"
+
+enum {
+    EXIT_USAGE = 2,
+    MAX_FAULT_OPTIONS = 64
+};
+
+struct arguments {
+    const char *firmware, *truth_path, *tape_path;
+    double tape_seconds;
+    struct sim_options board;
+    struct stlink_version stlink;
+    uint64_t latency_us;
+    const char *faults[MAX_FAULT_OPTIONS];
+    size_t fault_count;
+    bool help;
+};
+
+static void print_help(void)
+{
+    puts("usage: probeprof-sim [options] firmware.elf\n"
+         "\n"
+         "Runs firmware on a virtual STM32F103 with an ST-Link, and prints\n"
+         "'ready stlink=PORT control=PORT' when it listens. To attach:\n"
+         "  openocd -f interface/stlink-dap.cfg -c 'st-link backend tcp PORT' -f target/stm32f1x.cfg\n"
+         "\n"
+         "  --truth FILE          write what really happened, on 'truth' and at exit\n"
+         "  --ppm N               error of the board's clock (30)\n"
+         "  --seed N              seed for the faults that strike at random (1)\n"
+         "  --stlink VERSION      the probe and its firmware, such as V2J28 or V3J7 (V2J37)\n"
+         "  --latency-us N        time for each probe command, besides the wire's (250)\n"
+         "  --fault NAME[=VALUE]  switch a fault on; may be repeated\n"
+         "  --write-tape FILE     record the firmware for replay, and exit\n"
+         "  --seconds N           length of that tape (1)\n"
+         "\n"
+         "The control port takes the lines: mark, truth, reset, power-cycle MS, clock HZ,\n"
+         "load ELF, fault NAME[=VALUE], clear NAME.\n"
+         "\n"
+         "Faults:");
+    for (enum fault fault = 0; fault < FAULT_COUNT; fault++) {
+        const struct fault_kind *kind = &fault_kinds[fault];
+        int width = printf("  %s%s%s", kind->name, kind->value_name ? "=" : "",
+                           kind->value_name ? kind->value_name : "");
+        printf("%*s%s\n", 25 - width, "", kind->effect);
+    }
+}
+
+static bool parse_real(const char *text, double least, double most, double *number)
+{
+    char *end;
+    *number = strtod(text, &end);
+    return end != text && *end == '\0' && *number >= least && *number <= most;
+}
+
+static bool add_fault(struct arguments *arguments, const char *text, struct sim_error *err)
+{
+    enum fault fault;
+    uint32_t value;
+    if (arguments->fault_count == MAX_FAULT_OPTIONS)
+        return sim_fail(err, "--fault may be given %d times at most", MAX_FAULT_OPTIONS);
+    arguments->faults[arguments->fault_count++] = text;
+    return fault_parse(text, &fault, &value, err);
+}
+
+static bool take_option(struct arguments *arguments, int option, const char *word, struct sim_error *err)
+{
+    switch (option) {
+    case 'h':
+        arguments->help = true;
+        return true;
+    case 't':
+        arguments->truth_path = optarg;
+        return true;
+    case 'w':
+        arguments->tape_path = optarg;
+        return true;
+    case 'f':
+        return add_fault(arguments, optarg, err);
+    case 'p':
+        return parse_real(optarg, -100000, 100000, &arguments->board.clock_error_ppm) ||
+               sim_fail(err, "--ppm needs a number from -100000 to 100000");
+    case 's':
+        return sim_parse_number(optarg, 0, UINT64_MAX, &arguments->board.seed) ||
+               sim_fail(err, "--seed needs a whole number");
+    case 'v':
+        return stlink_parse_version(optarg, &arguments->stlink) ||
+               sim_fail(err, "--stlink needs a version such as V2J37 or V3J7");
+    case 'l':
+        return sim_parse_number(optarg, 0, 100000, &arguments->latency_us) ||
+               sim_fail(err, "--latency-us needs a whole number up to 100000");
+    case 'n':
+        return parse_real(optarg, 0.01, 10, &arguments->tape_seconds) ||
+               sim_fail(err, "--seconds needs a number from 0.01 to 10");
+    default:
+        return sim_fail(err, "%.60s %s; see --help", word,
+                        option == ':' ? "needs a value" : "is not an option");
+    }
+}
+
+static bool parse_arguments(int argc, char **argv, struct arguments *arguments, struct sim_error *err)
+{
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'},          {"truth", required_argument, NULL, 't'},
+        {"ppm", required_argument, NULL, 'p'},     {"seed", required_argument, NULL, 's'},
+        {"stlink", required_argument, NULL, 'v'},  {"latency-us", required_argument, NULL, 'l'},
+        {"fault", required_argument, NULL, 'f'},   {"write-tape", required_argument, NULL, 'w'},
+        {"seconds", required_argument, NULL, 'n'}, {0},
+    };
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;)
+        if (!take_option(arguments, option, argv[optind - 1], err))
+            return false;
+    arguments->firmware = argv[optind];
+    return arguments->help || optind + 1 == argc || sim_fail(err, "give one firmware file; see --help");
+}
+
+static bool run(struct bench *bench, const struct arguments *arguments, struct sim_error *err)
+{
+    bench->truth_path = arguments->truth_path;
+    bench->latency_ns = arguments->latency_us * 1000;
+    bench->stlink.version = arguments->stlink;
+    if (!bench_start(bench, arguments->firmware, &arguments->board, err))
+        return false;
+    for (size_t i = 0; i < arguments->fault_count; i++)
+        if (!sim_board_set_fault(bench->board, arguments->faults[i], err))
+            return false;
+    /* Writing the truth at once finds a bad path before anything depends on it. */
+    return (!bench->truth_path || bench_write_truth(bench, err)) && server_run(bench, err) &&
+           (!bench->truth_path || bench_write_truth(bench, err));
+}
+
+int main(int argc, char **argv)
+{
+    struct arguments arguments = {
+        .tape_seconds = 1, .board = {.clock_error_ppm = 30, .seed = 1}, .stlink = {2, 37}, .latency_us = 250};
+    struct sim_error err;
+    if (!parse_arguments(argc, argv, &arguments, &err)) {
+        fprintf(stderr, "probeprof-sim: %s\n", err.text);
+        return EXIT_USAGE;
+    }
+    if (arguments.help) {
+        print_help();
+        return EXIT_SUCCESS;
+    }
+    struct bench *bench = sim_allocate(1, sizeof *bench);
+    bool ok = run(bench, &arguments, &err);
+    if (!ok)
+        fprintf(stderr, "probeprof-sim: %s\n", err.text);
+    sim_board_free(bench->board);
+    free(bench);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,6 @@
+/* server.h: the board's two loopback ports. */
+#pragma once
+#include "sim/program/bench.h"
+
+/* Print the ready line, and serve until SIGINT, SIGTERM or SIGHUP. */
+bool server_run(struct bench *bench, struct sim_error *err);

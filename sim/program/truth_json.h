@@ -1,0 +1,11 @@
+/* truth_json.h: the truth file. */
+#pragma once
+#include "sim/support.h"
+
+struct pace {
+    bool kept_up;
+    double worst_lag_s;
+};
+
+bool truth_write_json(const char *path, const struct sim_truth *truth, struct pace pace,
+                      struct sim_error *err);

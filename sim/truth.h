@@ -1,0 +1,53 @@
+/* truth.h: what really happened on the board since the mark. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    SIM_MAX_LISTED = 64
+}; /* Longer lists keep their first entries. */
+
+struct sim_function_share {
+    const char *name;
+    uint32_t address;
+    uint64_t cycles;
+    double share;
+};
+
+/* Shares are of all the cycles in which the core was not halted, sleep included. */
+struct sim_profile {
+    double seconds;
+    uint64_t cycles;
+    double sleep_share;
+    struct sim_function_share *functions; /* Every function of the firmware, largest share first. */
+    size_t function_count;
+};
+
+struct sim_stray_write {
+    uint32_t address, value;
+};
+
+struct sim_changed_register {
+    const char *name;
+    uint32_t was, now;
+};
+
+struct sim_swo_counts {
+    uint64_t samples_due, dropped_in_chip; /* PC samples */
+    uint64_t bytes_sent, bytes_dropped_in_probe;
+    uint64_t bytes_damaged; /* by swo-drop and swo-corrupt */
+};
+
+struct sim_truth {
+    double clock_hz; /* with its error */
+    struct sim_profile overall;
+    struct sim_profile while_sampling; /* while DWT_CTRL.PCSAMPLENA was in effect */
+    uint64_t halts, resets, writes, writes_while_halted, itm_bytes_written;
+    struct sim_swo_counts swo;
+    struct sim_stray_write stray_writes[SIM_MAX_LISTED];
+    size_t stray_write_count;
+    const char *hazards[SIM_MAX_LISTED];
+    size_t hazard_count;
+    struct sim_changed_register left_changed[SIM_MAX_LISTED];
+    size_t left_changed_count;
+};
