@@ -14,6 +14,7 @@ pp_library(pp_symbols
         line_program.c
         names.c
         scopes.c
+        search.c
         segment_list.c
         source_path.c
         source_text.c

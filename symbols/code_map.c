@@ -1,5 +1,7 @@
 #include "symbols/code_map.h"
 
+#include <stdlib.h>
+
 #include "base/array.h"
 #include "symbols/search.h"
 
@@ -28,14 +30,22 @@ static enum pp_code_kind usual_kind(const struct pp_elf_file *file, const struct
     return file->header->e_entry % 2 == 1 || !file->identity.big_endian ? PP_CODE_THUMB : PP_CODE_A32;
 }
 
-static int compare_marks(const void *left, const void *right)
+/* Code wins over data: the mark of an empty literal pool can sit on the next function. */
+static bool outranks(const struct pp_code_mark *a, const struct pp_code_mark *b)
 {
-    const struct pp_code_mark *a = left;
-    const struct pp_code_mark *b = right;
-    if (a->address != b->address)
-        return a->address < b->address ? -1 : 1;
-    /* Code wins over data: the mark of an empty literal pool can sit on the next function. */
-    return a->source != b->source ? a->source - b->source : a->kind - b->kind;
+    return a->source != b->source ? a->source > b->source : a->kind > b->kind;
+}
+
+static void keep_one_mark_at_each_address(struct pp_code_map *map)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < map->count; i++) {
+        if (kept == 0 || map->marks[kept - 1].address != map->marks[i].address)
+            map->marks[kept++] = map->marks[i];
+        else if (outranks(&map->marks[i], &map->marks[kept - 1]))
+            map->marks[kept - 1] = map->marks[i];
+    }
+    map->count = kept;
 }
 
 bool pp_code_map_finish(struct pp_code_map *map, const struct pp_elf_file *file)
@@ -46,7 +56,8 @@ bool pp_code_map_finish(struct pp_code_map *map, const struct pp_elf_file *file)
             !pp_code_map_mark(map, section->start, usual_kind(file, section), PP_MARK_SECTION))
             return false;
     }
-    pp_sort(map->marks, map->count, sizeof *map->marks, compare_marks);
+    PP_SORT_BY_ADDRESS(map->marks, map->count);
+    keep_one_mark_at_each_address(map);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "symbols/debug_info.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 
 #include "base/array.h"
 #include "base/os/path.h"
@@ -14,6 +15,9 @@
 enum {
     MAX_CALLS = 256, /* Inlined one within another. */
 };
+
+/* The least misfit of a sequence at 0 that no function's entry vouches for. */
+#define UNVOUCHED (UINT64_C(1) << 34)
 
 struct unit {
     uint32_t offset;
@@ -122,7 +126,7 @@ static uint64_t misfit_at_zero(struct pp_debug_info *debug, const struct pp_line
     if (!function) { /* Assembly may have lines and no entries. */
         if (unit->has_discarded || sequence->end < debug->end_at_zero)
             return UINT64_MAX;
-        return UINT64_C(1) << 34 | (sequence->end - debug->end_at_zero);
+        return UNVOUCHED | (sequence->end - debug->end_at_zero);
     }
     if (sequence->end < function->end)
         return UINT64_MAX;
@@ -145,6 +149,8 @@ static void drop_discarded_sequences(struct pp_debug_info *debug)
         if (misfit < least) {
             least = misfit;
             real = sequences[i];
+        } else if (misfit == least && least >= UNVOUCHED) {
+            real = (struct pp_line_sequence){0}; /* No line is better than a guess. */
         }
     }
     if (count == 0)

@@ -1,6 +1,7 @@
 #include "symbols/functions.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"

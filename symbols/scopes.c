@@ -1,6 +1,7 @@
 #include "symbols/scopes.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 
 #include "base/array.h"
 #include "symbols/search.h"

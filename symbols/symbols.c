@@ -2,6 +2,7 @@
 
 #include <libiberty/hashtab.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -60,7 +61,7 @@ static hashval_t hash_address(const void *item)
 
 static int same_address(const void *a, const void *b)
 {
-    return pp_compare_addresses(a, b) == 0;
+    return *(const uint32_t *)a == *(const uint32_t *)b;
 }
 
 struct pp_symbols *pp_symbols_new(void)

@@ -1,7 +1,10 @@
 #include <elf.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/random.h"
 #include "symbols/names.h"
+#include "symbols/search.h"
 #include "tests/symbols/support.h"
 
 enum {
@@ -193,6 +196,25 @@ static void a_name_that_expands_without_end_is_cut(void **state)
     pp_names_free(names);
 }
 
+static void many_addresses_are_sorted_and_found(void **state)
+{
+    (void)state;
+    struct {
+        uint32_t address, complement;
+    } items[1000];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < PP_COUNT(items); i++) {
+        items[i].address = (uint32_t)pp_random(&seed);
+        items[i].complement = ~items[i].address;
+    }
+    PP_SORT_BY_ADDRESS(items, PP_COUNT(items));
+    for (size_t i = 0; i < PP_COUNT(items); i++) {
+        assert_int_equal(items[i].complement, ~items[i].address);
+        assert_int_equal(PP_COUNT_UP_TO(items, PP_COUNT(items), items[i].address - 1), i);
+        assert_int_equal(PP_COUNT_UP_TO(items, PP_COUNT(items), items[i].address), i + 1);
+    }
+}
+
 static void a_second_elf_adds_functions_and_keeps_the_indexes(void **state)
 {
     struct fixture *fixture = *state;
@@ -235,6 +257,7 @@ int main(void)
         SYMBOLS_TEST(the_hash_follows_the_code_and_not_the_debug_information),
         SYMBOLS_TEST(the_earlier_elf_names_ram_that_both_copy_code_to),
         SYMBOLS_TEST(a_name_that_expands_without_end_is_cut),
+        SYMBOLS_TEST(many_addresses_are_sorted_and_found),
         SYMBOLS_TEST(a_second_elf_adds_functions_and_keeps_the_indexes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,6 +61,13 @@ static void a_real_function_at_0_wins_over_discarded_ones(void **state)
     assert_program(symbols);
 }
 
+static void twins_at_0_that_cannot_be_told_apart_give_no_line(void **state)
+{
+    struct pp_symbols *symbols = open_input(*state, "split_at_zero.elf");
+    assert_locations(symbols, 0, "");
+    assert_locations(symbols, 0x1000, "after_gap /src/program.c:602");
+}
+
 static void discarded_code_lends_no_lines_to_the_flash_under_it(void **state)
 {
     struct pp_symbols *symbols = open_input(*state, "above_zero.elf");
@@ -151,6 +158,7 @@ int main(void)
         SYMBOLS_TEST(big_endian_dwarf_is_read),
         SYMBOLS_TEST(lto_takes_names_and_files_from_other_units),
         SYMBOLS_TEST(a_real_function_at_0_wins_over_discarded_ones),
+        SYMBOLS_TEST(twins_at_0_that_cannot_be_told_apart_give_no_line),
         SYMBOLS_TEST(discarded_code_lends_no_lines_to_the_flash_under_it),
         SYMBOLS_TEST(assembly_at_0_keeps_its_lines),
         SYMBOLS_TEST(methods_and_lambdas_have_their_inlined_calls),
