@@ -6,10 +6,22 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
-#include "base/os/path.h"
 #include "symbols/elf_tables.h"
 
 #define PASS_THE_ELF "pass the file that the linker wrote (.elf, .axf, .out, or no suffix with Cargo)"
+
+enum {
+    SHORT_PATH_BYTES = 96
+};
+
+const char *pp_elf_short_path(const char *path)
+{
+    size_t length = strlen(path);
+    if (length <= SHORT_PATH_BYTES)
+        return path;
+    const char *end = path + length - SHORT_PATH_BYTES;
+    return strchr(end, '/') ? strchr(end, '/') + 1 : end;
+}
 
 static bool starts_with(const uint8_t *bytes, size_t size, const char *prefix)
 {
@@ -63,8 +75,7 @@ static bool fail_not_elf(const char *path, const uint8_t *bytes, size_t size, pp
     const char *image = image_kind(path, bytes, size);
     if (is_recording(path, bytes, size)) {
         pp_fail(err, PP_E_FORMAT, "%s is not an ELF file: it looks like a probeprof recording", path);
-        return pp_hint(err, "open it with `probeprof report %s`, or pass the firmware's ELF file",
-                       pp_path_name(path));
+        return pp_hint(err, "open it with `probeprof report %s`, or pass the firmware's ELF file", path);
     }
     if (image)
         pp_fail(err, PP_E_FORMAT, "%s is not an ELF file: it looks like %s, which holds no names", path,

@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+/* The end of a path, short enough to leave room for the cause in a message. */
+const char *pp_elf_short_path(const char *path);
+
 /* Judges a file by its first bytes; 64 are enough. */
 bool pp_elf_check_start(const char *path, const uint8_t *bytes, size_t size, pp_error *err);
 

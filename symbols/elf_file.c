@@ -22,12 +22,12 @@ static bool read_contents(struct pp_elf_file *file, struct pp_file *input, pp_er
     uint8_t start[64];
     size_t got = 0;
     if (!pp_file_read_at(input, 0, start, sizeof start, &got, err) ||
-        !pp_elf_check_start(file->path, start, got, err))
+        !pp_elf_check_start(file->short_path, start, got, err))
         return false;
 
     uint64_t size = pp_file_size(input);
     if (size > (uint64_t)MAX_FILE_MB << 20) {
-        pp_fail(err, PP_E_UNSUPPORTED, "%s is larger than %d MB", file->path, MAX_FILE_MB);
+        pp_fail(err, PP_E_UNSUPPORTED, "%s is larger than %d MB", file->short_path, MAX_FILE_MB);
         return pp_hint(err,
                        "make a smaller copy with `objcopy --compress-debug-sections` or `--strip-debug`");
     }
@@ -40,7 +40,7 @@ static bool read_contents(struct pp_elf_file *file, struct pp_file *input, pp_er
 static bool read_file(struct pp_elf_file *file, const char *path, pp_error *err)
 {
     if (pp_path_exists(path) && !pp_path_is_regular(path)) {
-        pp_fail(err, PP_E_FORMAT, "%s is %s, not an ELF file", path,
+        pp_fail(err, PP_E_FORMAT, "%s is %s, not an ELF file", file->short_path,
                 pp_path_is_folder(path) ? "a folder" : "a pipe or device");
         return pp_hint(err, "pass the file that the linker wrote");
     }
@@ -105,7 +105,7 @@ static void add_section(struct pp_elf_file *file, size_t index, const Elf32_Shdr
 static bool read_sections(struct pp_elf_file *file, pp_error *err)
 {
     if (elf_getshdrnum(file->elf, &file->section_count) != 0)
-        return pp_elf_fail_damaged(file->path, "its table of sections cannot be read", err);
+        return pp_elf_fail_damaged(file->short_path, "its table of sections cannot be read", err);
     file->sections = calloc(file->section_count + 1, sizeof *file->sections);
     file->segments = calloc(file->section_count + 1, sizeof *file->segments);
     if (!file->sections || !file->segments)
@@ -142,11 +142,12 @@ static uint64_t hash_code(const struct pp_elf_file *file)
 
 static bool load(struct pp_elf_file *file, const char *path, pp_error *err)
 {
+    file->short_path = pp_elf_short_path(file->path);
     if (!read_file(file, path, err))
         return false;
     elf_version(EV_CURRENT);
     file->elf = elf_memory((char *)file->bytes, file->size);
-    if (!pp_elf_check_headers(file->path, file->elf, file->size, err))
+    if (!pp_elf_check_headers(file->short_path, file->elf, file->size, err))
         return false;
 
     file->header = elf32_getehdr(file->elf);

@@ -18,6 +18,7 @@ struct pp_elf_file {
     struct pp_segment *segments; /* Sorted by run address; none overlap. */
     size_t segment_count;
     char *path;
+    const char *short_path; /* For messages. */
     uint8_t *bytes;
     size_t size;
 };

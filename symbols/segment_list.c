@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/array.h"
+#include "symbols/elf_check.h"
 #include "symbols/search.h"
 
 static bool overlap(uint32_t start, uint32_t size, uint32_t other_start, uint32_t other_size)
@@ -23,8 +24,9 @@ bool pp_segment_list_check(const struct pp_segment_list *list, struct pp_image i
             uint32_t known_start = copied ? known->load_address : known->run_address;
             if (!overlap(added_start, added->size, known_start, known->size))
                 continue;
-            pp_fail(err, PP_E_ARGUMENT, "the code of %s overlaps that of %s at 0x%08" PRIx32, added->origin,
-                    known->origin, PP_MAX(added_start, known_start));
+            pp_fail(err, PP_E_ARGUMENT, "the code of %s overlaps that of %s at 0x%08" PRIx32,
+                    pp_elf_short_path(added->origin), pp_elf_short_path(known->origin),
+                    PP_MAX(added_start, known_start));
             return pp_hint(err, "pass each image once, and only those that are on the chip together");
         }
     }

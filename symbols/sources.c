@@ -55,6 +55,13 @@ static void forget_missing(struct pp_sources *sources)
     sources->file_count = kept;
 }
 
+/* A shell leaves a ~ alone in the middle of a word. */
+static void expand_home(char expanded[PP_PATH_SIZE], const char *path)
+{
+    const char *home = path[0] == '~' && (path[1] == '/' || !path[1]) ? pp_environment("HOME") : NULL;
+    snprintf(expanded, PP_PATH_SIZE, "%s%s", home ? home : "", home ? path + 1 : path);
+}
+
 bool pp_sources_map(struct pp_sources *sources, const char *rule, pp_error *err)
 {
     const char *equals = strchr(rule, '=');
@@ -62,18 +69,18 @@ bool pp_sources_map(struct pp_sources *sources, const char *rule, pp_error *err)
         pp_fail(err, PP_E_ARGUMENT, "the source map \"%.120s\" is not of the form OLD=NEW", rule);
         return pp_hint(err, "name the folder where it was built, then the one here: 'C:\\work\\app=./app'");
     }
-    if (!pp_path_exists(equals + 1)) {
-        pp_fail(err, PP_E_ARGUMENT, "the source map leads to %s, which does not exist", equals + 1);
+    struct rule added;
+    expand_home(added.to, equals + 1);
+    if (!pp_path_exists(added.to)) {
+        pp_fail(err, PP_E_ARGUMENT, "the source map leads to %s, which does not exist", added.to);
         return pp_hint(err, "after the =, name the folder that holds the sources on this computer");
     }
     if (!PP_RESERVE(sources->rules, sources->rule_capacity, sources->rule_count + 1))
         return pp_fail_memory(err);
 
-    struct rule added;
     char from[PP_PATH_SIZE];
     snprintf(from, sizeof from, "%.*s", (int)(equals - rule), rule);
     pp_source_path_tidy(added.from, from);
-    snprintf(added.to, sizeof added.to, "%s", equals + 1);
 
     size_t place = sources->rule_count++;
     for (; place > 0 && strlen(sources->rules[place - 1].from) < strlen(added.from); place--)

@@ -139,10 +139,10 @@ static void insert_function(struct pp_symbols *symbols, struct entry *entry, siz
 static bool fail_no_functions(const struct pp_elf_file *file, pp_error *err)
 {
     if (file->segment_count == 0 && file->section_count > 1) {
-        pp_fail(err, PP_E_FORMAT, "%s holds no code", file->path);
+        pp_fail(err, PP_E_FORMAT, "%s holds no code", file->short_path);
         return pp_hint(err, "check that the linker script keeps the vector table and names an entry point");
     }
-    pp_fail(err, PP_E_FORMAT, "%s is stripped: it names no functions", file->path);
+    pp_fail(err, PP_E_FORMAT, "%s is stripped: it names no functions", file->short_path);
     return pp_hint(err, "pass the file from before `strip`, or link without -s; add -g for source lines");
 }
 

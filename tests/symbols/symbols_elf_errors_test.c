@@ -71,7 +71,7 @@ static void flash_images_are_recognised(void **state)
 
 static void a_recording_points_to_report(void **state)
 {
-    assert_refused(*state, save_text(*state, "run.PPR", "data"), "recording", "probeprof report run.PPR");
+    assert_refused(*state, save_text(*state, "run.PPR", "data"), "recording", "`probeprof report");
 }
 
 static void an_object_file_is_not_linked(void **state)
@@ -112,6 +112,15 @@ static void a_huge_file_is_refused_unread(void **state)
     assert_refused(*state, path, "larger than 512 MB", "objcopy");
 }
 
+static void a_long_path_leaves_room_for_the_cause(void **state)
+{
+    char name[256] = "";
+    memset(name, 'a', 240);
+    assert_int_equal(mkdir(scratch_path(*state, name), 0700), 0);
+    memcpy(name + 240, "/main.c", sizeof "/main.c");
+    assert_refused(*state, save_text(*state, name, "int main;\n"), "main.c is not an ELF file", "linker");
+}
+
 static void overlapping_files_are_both_named(void **state)
 {
     struct fixture *fixture = *state;
@@ -135,6 +144,7 @@ int main(void)
         SYMBOLS_TEST(a_file_cut_anywhere_is_truncated),
         SYMBOLS_TEST(a_broken_header_is_corrupt),
         SYMBOLS_TEST(a_huge_file_is_refused_unread),
+        SYMBOLS_TEST(a_long_path_leaves_room_for_the_cause),
         SYMBOLS_TEST(overlapping_files_are_both_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -164,6 +164,14 @@ static void a_later_rule_finds_a_file_that_was_missing(void **state)
     assert_string_equal(line_of(fixture, "C:/app/Src/Main.c", 1), "main");
 }
 
+static void a_tilde_stands_for_the_home_folder(void **state)
+{
+    struct fixture *fixture = make_project(state);
+    assert_int_equal(setenv("HOME", fixture->folder, 1), 0);
+    assert_true(pp_sources_map(fixture->sources, "C:/app=~/Src", NULL));
+    assert_string_equal(line_of(fixture, "C:/app/Main.c", 1), "main");
+}
+
 static void a_bad_rule_is_explained(void **state)
 {
     struct fixture *fixture = *state;
@@ -194,6 +202,7 @@ int main(void)
         SYMBOLS_TEST(drives_shares_and_relative_paths_can_be_mapped),
         SYMBOLS_TEST(the_longest_rule_that_finds_a_file_wins),
         SYMBOLS_TEST(a_later_rule_finds_a_file_that_was_missing),
+        SYMBOLS_TEST(a_tilde_stands_for_the_home_folder),
         SYMBOLS_TEST(a_bad_rule_is_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
