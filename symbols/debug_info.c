@@ -274,6 +274,9 @@ size_t pp_debug_info_locate(struct pp_debug_info *debug, uint32_t address, const
     const struct pp_line_row *row = &rows[PP_COUNT_UP_TO(rows, sequence->row_count, address) - 1];
 
     struct pp_scope *outermost = pp_scopes_at(functions_of(debug, unit), address);
+    /* IAR's last row of a function can reach on, over code from elsewhere. */
+    if (!outermost && pp_scopes_at(unit->functions, row->address))
+        return 0;
     struct pp_scope *calls[MAX_CALLS];
     size_t depth = 0;
     for (struct pp_scope *scope = outermost;

@@ -76,6 +76,13 @@ static void discarded_code_lends_no_lines_to_the_flash_under_it(void **state)
     assert_locations(symbols, 0x180, "");
 }
 
+static void a_line_ends_with_its_function(void **state)
+{
+    struct pp_symbols *symbols = open_input(*state, "trailing.elf");
+    assert_locations(symbols, 0x08000002, "reset /src/trailing.c:13");
+    assert_locations(symbols, address_of(symbols, "trailing", "bkpt #2"), "");
+}
+
 static void assembly_at_0_keeps_its_lines(void **state)
 {
     struct pp_symbols *symbols = open_input(*state, "be32.elf");
@@ -160,6 +167,7 @@ int main(void)
         SYMBOLS_TEST(a_real_function_at_0_wins_over_discarded_ones),
         SYMBOLS_TEST(twins_at_0_that_cannot_be_told_apart_give_no_line),
         SYMBOLS_TEST(discarded_code_lends_no_lines_to_the_flash_under_it),
+        SYMBOLS_TEST(a_line_ends_with_its_function),
         SYMBOLS_TEST(assembly_at_0_keeps_its_lines),
         SYMBOLS_TEST(methods_and_lambdas_have_their_inlined_calls),
         SYMBOLS_TEST(a_windows_folder_is_not_put_under_the_compilation_folder),
