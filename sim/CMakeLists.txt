@@ -5,6 +5,7 @@ add_library(sim_board STATIC
     board.c faults.c support.c
     chip/audit.c chip/bus.c chip/chip.c chip/dap.c chip/debug.c chip/dwt.c chip/identity.c chip/itm.c
     chip/nvic.c chip/peripherals.c chip/registers.c chip/tpiu.c
+    core/player.c core/tape.c
     probe/receiver.c probe/stlink.c probe/swd_master.c)
 target_include_directories(sim_board PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sim_board PUBLIC pp_warnings m)
@@ -12,7 +13,7 @@ target_compile_options(sim_board PRIVATE -O2 -fvisibility=hidden)
 
 add_executable(probeprof-sim
     core/cpu.c core/emulator.c core/timing.c
-    program/bench.c program/control.c program/loader.c program/main.c program/server.c
+    program/bench.c program/control.c program/loader.c program/main.c program/recorder.c program/server.c
     program/stlink_server.c program/truth_json.c program/whole_file.c)
 target_link_libraries(probeprof-sim PRIVATE sim_board PkgConfig::SIM_LIBRARIES)
 # Unicorn exports names such as cpu_reset, which ours must not replace.
@@ -20,3 +21,22 @@ target_compile_options(probeprof-sim PRIVATE -O2 -fvisibility=hidden)
 set_target_properties(probeprof-sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(firmware)
+
+# sim_use_tapes(TARGET firmware...) links TARGET with the board, and records PP_TAPE_DIR/NAME.tape for it.
+function(sim_use_tapes target)
+    target_link_libraries(${target} PRIVATE sim_board)
+    target_compile_definitions(${target} PRIVATE PP_TAPE_DIR="${PROJECT_BINARY_DIR}/tapes")
+    foreach(name ${ARGN})
+        if(NOT TARGET tape-${name})
+            set(tape ${PROJECT_BINARY_DIR}/tapes/${name}.tape)
+            set(elf ${PROJECT_BINARY_DIR}/firmware/${name}.elf)
+            add_custom_command(OUTPUT ${tape}
+                COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/tapes
+                COMMAND probeprof-sim --write-tape ${tape} --seconds 1 ${elf}
+                DEPENDS probeprof-sim firmware ${elf}
+                VERBATIM)
+            add_custom_target(tape-${name} DEPENDS ${tape})
+        endif()
+        add_dependencies(${target} tape-${name})
+    endforeach()
+endfunction()

@@ -32,5 +32,6 @@ firmware(sleepy-bursts 72 sleepy.c DEFINE WAKE_HZ=10)
 firmware(printer 72 printer.c DEFINE SETS_UP_TRACE=1)
 firmware(printer-passive 72 printer.c DEFINE SETS_UP_TRACE=0)
 firmware(takes-pin 72 takes_pin.c)
+firmware(exceptions 8 exceptions.c)
 
 add_custom_target(firmware ALL DEPENDS ${images})

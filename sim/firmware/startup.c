@@ -12,6 +12,8 @@ void Default_Handler(void)
     }
 }
 
+void SVC_Handler(void) __attribute__((weak, alias("Default_Handler")));
+void PendSV_Handler(void) __attribute__((weak, alias("Default_Handler")));
 void SysTick_Handler(void) __attribute__((weak, alias("Default_Handler")));
 void TIM2_IRQHandler(void) __attribute__((weak, alias("Default_Handler")));
 void TIM3_IRQHandler(void) __attribute__((weak, alias("Default_Handler")));
@@ -65,7 +67,10 @@ void Reset_Handler(void)
 }
 
 __attribute__((section(".vectors"), used)) static void (*const vectors[16 + 43])(void) = {
-    [0] = (void (*)(void))stack_top, [1] = Reset_Handler,           [2 ... 14] = Default_Handler,
-    [15] = SysTick_Handler,          [16 ... 43] = Default_Handler, [44] = TIM2_IRQHandler,
-    [45] = TIM3_IRQHandler,          [46 ... 58] = Default_Handler,
+    [0] = (void (*)(void))stack_top, [1] = Reset_Handler,
+    [2 ... 10] = Default_Handler,    [11] = SVC_Handler,
+    [12 ... 13] = Default_Handler,   [14] = PendSV_Handler,
+    [15] = SysTick_Handler,          [16 ... 43] = Default_Handler,
+    [44] = TIM2_IRQHandler,          [45] = TIM3_IRQHandler,
+    [46 ... 58] = Default_Handler,
 };

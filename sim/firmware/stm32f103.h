@@ -32,6 +32,8 @@
 #define OUT_OF_LINE __attribute__((noipa))
 #define IN_RAM __attribute__((section(".ramfunc"), noipa, long_call))
 
+void SVC_Handler(void);
+void PendSV_Handler(void);
 void SysTick_Handler(void);
 void TIM2_IRQHandler(void);
 void TIM3_IRQHandler(void);

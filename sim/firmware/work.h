@@ -2,7 +2,7 @@
 #pragma once
 #include "stm32f103.h"
 
-/* A round takes 17 cycles on the virtual board. `rounds` must not be 0. */
+/* A round takes 18 cycles on the virtual board. `rounds` must not be 0. */
 static inline __attribute__((always_inline)) uint32_t churn(uint32_t x, uint32_t rounds)
 {
     do {

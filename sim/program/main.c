@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "sim/program/recorder.h"
 #include "sim/program/server.h"
 
 enum {
@@ -125,6 +126,8 @@ static bool run(struct bench *bench, const struct arguments *arguments, struct s
     bench->stlink.version = arguments->stlink;
     if (!bench_start(bench, arguments->firmware, &arguments->board, err))
         return false;
+    if (arguments->tape_path)
+        return record_tape(bench->board, arguments->tape_seconds, arguments->tape_path, err);
     for (size_t i = 0; i < arguments->fault_count; i++)
         if (!sim_board_set_fault(bench->board, arguments->faults[i], err))
             return false;
