@@ -3,6 +3,7 @@
 #include "sim/chip/chip.h"
 
 enum {
+    HEADER_HARDWARE = BIT(2),
     HEADER_OVERFLOW = 0x70,
     LONGEST_PACKET = 6,
     TCR_BUSY = BIT(23)
@@ -19,14 +20,15 @@ static double present_ns(const struct chip *chip)
     return chip_running(chip) ? chip_time_of(chip, chip->cycle) : chip->now_ns;
 }
 
-/* A packet that does not fit is dropped whole. One overflow packet then goes before the next that fits. */
+/* A packet that does not fit is dropped whole. One overflow packet then goes before the next that fits.
+ * The stimulus ports have room of their own for one packet, which the DWT cannot take. */
 static bool send_source_packet(struct chip *chip, double time_ns, uint8_t header, uint32_t payload)
 {
     uint8_t bytes[LONGEST_PACKET] = {HEADER_OVERFLOW, header};
     store_le(bytes + 2, 4, payload);
     unsigned skipped = !chip->tpiu.overflowed;
     unsigned size = 2 + ((header & 3) == 3 ? 4 : header & 3U) - skipped;
-    chip->tpiu.overflowed = !tpiu_has_room(chip, time_ns, size);
+    chip->tpiu.overflowed = !tpiu_has_room(chip, time_ns, header & HEADER_HARDWARE ? size : 0);
     if (!chip->tpiu.overflowed)
         tpiu_send(chip, time_ns, bytes + skipped, size);
     return !chip->tpiu.overflowed;

@@ -1,11 +1,12 @@
 #include "sim/chip/registers.h"
 
 #define FP_COMP(n) [REG_FP_COMP0 + (n)] = {"FP_COMP" #n, FPB_BASE + 8 + 4 * (n), 0, 0xDFFFFFFD}
-#define DWT_PART(name, n, part, writable) \
-    [REG_DWT_COMP0 + 3 * (n) + (part)] = {name #n, DWT_BASE + 0x20 + 16 * (n) + 4 * (part), 0, writable}
-#define DWT_COMPARATOR(n)                                                    \
-    DWT_PART("DWT_COMP", n, 0, UINT32_MAX), DWT_PART("DWT_MASK", n, 1, 0xF), \
-        DWT_PART("DWT_FUNCTION", n, 2, 0xFFDAF)
+#define DWT_PART(name, index, offset, writable) \
+    [REG_DWT_COMP0 + (index)] = {name, DWT_BASE + (offset), 0, writable}
+#define DWT_COMPARATOR(n)                                           \
+    DWT_PART("DWT_COMP" #n, 3 * (n), 0x20 + 16 * (n), UINT32_MAX),  \
+        DWT_PART("DWT_MASK" #n, 3 * (n) + 1, 0x24 + 16 * (n), 0xF), \
+        DWT_PART("DWT_FUNCTION" #n, 3 * (n) + 2, 0x28 + 16 * (n), 0xFFDAF)
 
 const struct register_kind register_kinds[REG_COUNT] = {
     [REG_DHCSR] = {"DHCSR", SCS_BASE + 0xDF0, 0, 0x2F},

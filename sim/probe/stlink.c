@@ -41,10 +41,10 @@ static const uint32_t v3_speeds_khz[] = {24000, 8000, 3300, 1000, 200, 50, 5};
 struct debug_command {
     uint8_t code;
     uint8_t since_v2, since_v3; /* the first J version that has it */
-    void (*run)(struct stlink *stlink, const uint8_t *arguments, uint8_t *data);
-    /* A block transfer has these instead. */
+    /* A block transfer has these three, and any other command has `run`. */
     uint8_t access_bytes;
     bool writes, increments;
+    void (*run)(struct stlink *stlink, const uint8_t *arguments, uint8_t *data);
 };
 
 bool stlink_parse_version(const char *text, struct stlink_version *version)

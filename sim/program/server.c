@@ -90,8 +90,13 @@ static bool send_reply(int connection, const void *reply, size_t size)
 static ssize_t answer_control(struct bench *bench, struct client *client, int connection)
 {
     uint8_t *end = memchr(client->input, '\n', client->received);
-    if (!end)
-        return client->received < sizeof client->input ? 0 : -1;
+    if (!end && client->received < sizeof client->input)
+        return 0;
+    if (!end) {
+        static const char refusal[] = "error the line is longer than 6 KiB\n";
+        send_reply(connection, refusal, sizeof refusal - 1);
+        return -1;
+    }
     *end = '\0';
     struct sim_error err;
     char reply[sizeof err.text + 16] = "ok\n";

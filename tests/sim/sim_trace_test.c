@@ -154,6 +154,23 @@ static void a_stimulus_port_sends_only_when_enabled(void **state)
     assert_memory_equal(rig->bytes, "\023abcd", 5);
 }
 
+static void samples_cannot_crowd_out_a_stimulus_port(void **state)
+{
+    struct rig *rig = rig_start(state, "loop1024", 1, NULL);
+    rig_start_swo(rig, PERIOD_64, STEP_NONE);
+    rig_write(rig, ITM_TER, 1);
+    for (int i = 0; i < 50; i++) {
+        rig_write(rig, ITM_PORT0, 0x64636261);
+        rig_wait(rig, MS / 10);
+    }
+    rig_capture(rig, 1);
+    size_t found = 0;
+    for (size_t i = 0; i + 5 <= rig->byte_count; i++)
+        found += memcmp(rig->bytes + i, "\003abcd", 5) == 0;
+    assert_int_equal(found, 50);
+    assert_true(rig->overflows > 50);
+}
+
 static void the_fifo_never_drains_without_the_trace_clock(void **state)
 {
     struct rig *rig = rig_start(state, "loop1024", 1, NULL);
@@ -244,6 +261,7 @@ int main(void)
         rig_test(frames_carry_every_sample),
         rig_test(sync_packets_follow_synctap),
         rig_test(a_stimulus_port_sends_only_when_enabled),
+        rig_test(samples_cannot_crowd_out_a_stimulus_port),
         rig_test(the_fifo_never_drains_without_the_trace_clock),
         rig_test(trace_registers_lose_writes_until_trcena),
         rig_test(the_counter_stops_in_sleep_without_dbg_sleep),
