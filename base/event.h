@@ -52,7 +52,8 @@ enum pp_gap {
     PP_GAP_NO_TARGET = 2,
     PP_GAP_HALTED = 3, /* By another debugger. */
     PP_GAP_CLOCK_CHANGE = 4,
-    PP_GAP_NOT_RECORDED = 5, /* A damaged part of a recording, or a consumer that fell behind. */
+    PP_GAP_NOT_RECORDED = 5,     /* A damaged part of a recording, or a consumer that fell behind. */
+    PP_GAP_SETTINGS_CHANGED = 6, /* By the firmware or another tool. */
 };
 
 enum pp_setting {

@@ -1,0 +1,25 @@
+pp_library(pp_targets
+    SOURCES
+        catalog.c
+        chip.c
+        journal.c
+        cortex_m/awake_clock.c
+        cortex_m/capture.c
+        cortex_m/clock_meter.c
+        cortex_m/clock_watch.c
+        cortex_m/core.c
+        cortex_m/disruptions.c
+        cortex_m/flash_check.c
+        cortex_m/identify.c
+        cortex_m/leftovers.c
+        cortex_m/loss_ledger.c
+        cortex_m/poller.c
+        cortex_m/sleep_sites.c
+        cortex_m/swo_output.c
+        cortex_m/swo_pilot.c
+        cortex_m/swo_plan.c
+        cortex_m/swo_stream.c
+    LINK pp_base pp_probe pp_protocols pp_symbols)
+
+file(GLOB chip_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/targets/*.ini)
+pp_embed(pp_targets pp_chip_files ${chip_files})

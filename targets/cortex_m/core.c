@@ -1,0 +1,214 @@
+#include "targets/cortex_m/core.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/os/path.h"
+#include "base/warning.h"
+#include "targets/catalog.h"
+#include "targets/cortex_m/leftovers.h"
+#include "targets/cortex_m/registers.h"
+
+const char *pp_register_name(uint32_t address, char name[32])
+{
+#define NAMED(register)     \
+    {                       \
+#register, register \
+    }
+    static const struct {
+        const char *name;
+        uint32_t address;
+    } names[] = {NAMED(DEMCR),      NAMED(DWT_CTRL),  NAMED(ITM_TER),   NAMED(ITM_TCR),
+                 NAMED(TPIU_CSPSR), NAMED(TPIU_ACPR), NAMED(TPIU_SPPR), NAMED(TPIU_FFCR)};
+    for (size_t i = 0; i < PP_COUNT(names); i++)
+        if (names[i].address == address)
+            return names[i].name;
+    snprintf(name, 32, "the register at 0x%08" PRIx32, address);
+    return name;
+}
+
+/* Leaves the best match in `chip`. */
+static bool search_catalog(struct pp_core *core, struct pp_chip *chip, enum pp_match *best, pp_error *err)
+{
+    *best = PP_MATCH_NONE;
+    for (size_t i = 0; i < pp_catalog_count() && *best != PP_MATCH_EXACT; i++) {
+        struct pp_chip candidate;
+        enum pp_match match = PP_MATCH_NONE;
+        char why[96];
+        if (!pp_catalog_chip(i, &candidate, err))
+            return false;
+        bool recognisable = candidate.designers.count;
+        if (recognisable && !pp_identify_match(core->probe, &core->identity, &candidate, &match, why, err))
+            return false;
+        if (match > *best) {
+            *best = match;
+            *chip = candidate;
+        }
+    }
+    return true;
+}
+
+static bool refuse_other_family(struct pp_core *core, const char *why, pp_error *err)
+{
+    struct pp_chip found;
+    enum pp_match match;
+    if (!search_catalog(core, &found, &match, err))
+        return false;
+    pp_fail(err, PP_E_UNSUPPORTED, "the chip is no %s: %s", core->target_name, why);
+    if (match == PP_MATCH_NONE)
+        return pp_hint(
+            err, "check which board is attached, or leave out --target to profile it as a plain Cortex-M");
+    return pp_hint(err, "it seems to be of the %s family: give --target %s, or leave --target out",
+                   found.family, found.family);
+}
+
+static bool choose_chip(struct pp_core *core, bool named, pp_error *err)
+{
+    enum pp_match match;
+    if (named) {
+        char why[96];
+        if (!pp_identify_match(core->probe, &core->identity, &core->chip, &match, why, err))
+            return false;
+        if (match == PP_MATCH_NONE)
+            return refuse_other_family(core, why, err);
+    } else {
+        if (!search_catalog(core, &core->chip, &match, err))
+            return false;
+        snprintf(core->target_name, sizeof core->target_name, "%s", match ? core->chip.family : "cortex-m");
+    }
+    core->chip_known = match != PP_MATCH_NONE;
+    core->clone = match == PP_MATCH_CLONE;
+    return true;
+}
+
+static void describe(struct pp_core *core)
+{
+    struct pp_event_list *notes = &core->notes;
+    const struct pp_probe_info *info = &core->probe->info;
+    pp_event_list_add_text(notes, PP_EVENT_SETTING, 0, PP_SETTING_TARGET, "%s", core->target_name);
+    pp_event_list_add_text(notes, PP_EVENT_SETTING, 0, PP_SETTING_CORE, "%s", core->identity.core_name);
+    pp_event_list_add_text(notes, PP_EVENT_SETTING, 0, PP_SETTING_PROBE, "%s", info->name);
+    for (const struct pp_chip_region *region = core->chip.regions;
+         region < core->chip.regions + core->chip.region_count; region++)
+        pp_event_list_add_text(notes, PP_EVENT_REGION, 0, 0, "%s=0x%08" PRIx32 "-0x%08" PRIx32, region->name,
+                               region->start, region->end);
+    if (core->clone)
+        pp_event_list_add_text(notes, PP_EVENT_WARNING, 0, PP_WARN_CLONE,
+                               "This is a clone of the %s (its ROM table names designer 0x%03" PRIx32
+                               "). It is set up like the original, which its SWO may not follow.",
+                               core->target_name, core->identity.designer);
+    if (!core->chip_known)
+        pp_event_list_add_text(
+            notes, PP_EVENT_WARNING, 0, PP_WARN_UNKNOWN_CHIP,
+            "No chip file matches this %s (designer 0x%03" PRIx32 ", part 0x%03" PRIx32
+            "), so only Arm's standard registers are set. Polling works; SWO may stay silent.",
+            core->identity.core_name, core->identity.designer, core->identity.rom_part);
+    if (info->knows_voltage && (info->target_millivolts < 1500 || info->target_millivolts > 5500))
+        pp_event_list_add_text(
+            notes, PP_EVENT_WARNING, 0, PP_WARN_PROBE,
+            "The probe measures %.2f V on the target, yet the chip answers. If reads fail, check "
+            "the board's supply and the probe's reference wire.",
+            info->target_millivolts / 1000.0);
+}
+
+static bool enable_trace(struct pp_core *core, pp_error *err)
+{
+    return pp_journal_change(core->journal, PP_CHANGE_TRACE_ENABLE, DEMCR, DEMCR_TRCENA, DEMCR_TRCENA, NULL,
+                             err);
+}
+
+struct pp_core *pp_core_attach(struct pp_probe *probe, const struct pp_core_options *options, pp_error *err)
+{
+    struct pp_core *core = calloc(1, sizeof *core);
+    if (!core) {
+        pp_fail_memory(err);
+        return NULL;
+    }
+    core->probe = probe;
+    bool ok = (!options->target || pp_catalog_find(options->target, &core->chip, core->target_name, err)) &&
+              pp_identify_core(probe, &core->identity, err) &&
+              pp_leftovers_take_over(core, options->journal_on_disk, err) && enable_trace(core, err) &&
+              pp_identify_designer(probe, &core->identity, err) && choose_chip(core, options->target, err);
+    if (!ok) {
+        pp_core_detach(core, NULL);
+        return NULL;
+    }
+    describe(core);
+    return core;
+}
+
+bool pp_core_detach(struct pp_core *core, pp_error *err)
+{
+    if (!core)
+        return true;
+    bool ok = !core->journal || pp_core_undo(core, 0, err);
+    if (ok && core->journal && core->journal_file)
+        pp_path_remove(pp_file_path(core->journal_file));
+    pp_journal_free(core->journal);
+    pp_file_close(core->journal_file);
+    pp_event_list_free(&core->notes);
+    free(core);
+    return ok;
+}
+
+static bool start_cycle_counter(struct pp_core *core, pp_error *err)
+{
+    uint32_t control;
+    if (!pp_journal_unlock(core->journal, PP_CHANGE_ACCESS, DWT, err) ||
+        !pp_probe_read_word(core->probe, DWT_CTRL, &control, err))
+        return false;
+    core->has_trace_packets = !(control & (DWT_CTRL_NOCYCCNT | DWT_CTRL_NOTRCPKT));
+    if (!(control & (DWT_CTRL_NOCYCCNT | DWT_CTRL_CYCCNTENA)) &&
+        !(pp_probe_write_word(core->probe, DWT_CTRL, control | DWT_CTRL_CYCCNTENA, err) &&
+          pp_probe_read_word(core->probe, DWT_CTRL, &control, err)))
+        return false;
+    core->has_cycle_counter = control & DWT_CTRL_CYCCNTENA;
+    return !core->has_cycle_counter || pp_journal_forget(core->journal, PP_CHANGE_TRACE_ENABLE, err);
+}
+
+bool pp_core_prepare(struct pp_core *core, pp_error *err)
+{
+    if (!enable_trace(core, err))
+        return false;
+    const struct pp_register_writes *writes = &core->chip.sleep_writes;
+    for (const struct pp_register_write *write = writes->items; write < writes->items + writes->count;
+         write++)
+        if (!pp_journal_change(core->journal, PP_CHANGE_ACCESS, write->address, write->mask, write->value,
+                               NULL, err))
+            return false;
+    return core->identity.baseline || start_cycle_counter(core, err);
+}
+
+/* Firmware that set up the ITM during the run may have written some registers with the very values that we
+ * did. Putting those back would silence it, or hang it in its next print. */
+static bool firmware_took_output(struct pp_core *core, bool *took, pp_error *err)
+{
+    *took = false;
+    uint32_t original;
+    if (!pp_journal_original(core->journal, ITM_TCR, &original) || original & ITM_TCR_ITMENA)
+        return true;
+    const uint32_t addresses[] = {ITM_TCR, ITM_TER};
+    uint32_t words[2];
+    if (!core->probe->ops->read_list(core->probe, addresses, words, 2, err))
+        return false;
+    if (!(words[0] & ITM_TCR_ITMENA) || !words[1])
+        return true;
+    uint32_t changed;
+    if (!pp_journal_check(core->journal, PP_CHANGE_OUTPUT, &changed, err))
+        return false;
+    *took = changed;
+    return true;
+}
+
+bool pp_core_undo(struct pp_core *core, size_t depth, pp_error *err)
+{
+    bool took;
+    if (!firmware_took_output(core, &took, err))
+        return false;
+    if (took)
+        pp_journal_forget(core->journal, PP_CHANGE_OUTPUT, NULL);
+    return pp_journal_undo(core->journal, depth, err);
+}

@@ -1,0 +1,122 @@
+#include "targets/cortex_m/identify.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/array.h"
+#include "targets/cortex_m/registers.h"
+
+static const struct core_kind {
+    const char *name;
+    uint32_t part;
+    bool baseline, v8;
+} core_kinds[] = {
+    {"Cortex-M0", 0xC20, true, false},   {"Cortex-M0+", 0xC60, true, false},
+    {"Cortex-M1", 0xC21, true, false},   {"Cortex-M3", 0xC23, false, false},
+    {"Cortex-M4", 0xC24, false, false},  {"Cortex-M7", 0xC27, false, false},
+    {"Cortex-M23", 0xD20, true, true},   {"Cortex-M33", 0xD21, false, true},
+    {"Cortex-M35P", 0xD31, false, true}, {"Cortex-M55", 0xD22, false, true},
+    {"Cortex-M85", 0xD23, false, true},  {"Cortex-M52", 0xD24, false, true},
+};
+
+static bool fail_no_answer(const struct pp_probe *probe, const char *detail, pp_error *err)
+{
+    const struct pp_probe_info *info = &probe->info;
+    pp_fail(err, PP_E_TARGET, "no target answers (%s)", detail);
+    if (info->knows_voltage && info->target_millivolts < 1500)
+        return pp_hint(err, "the probe measures %.2f V on the target: check the board's power",
+                       info->target_millivolts / 1000.0);
+    return pp_hint(
+        err, "check the board's power and the SWDIO, SWCLK and GND wires; a chip that is locked, in deep "
+             "sleep, or using its debug pins for something else does not answer either");
+}
+
+bool pp_identify_core(struct pp_probe *probe, struct pp_identity *identity, pp_error *err)
+{
+    *identity = (struct pp_identity){0};
+    pp_error cause;
+    bool ok = pp_probe_read_word(probe, CPUID, &identity->cpuid, &cause);
+    if (!ok && cause.code == PP_E_TARGET && probe->ops->reconnect && probe->ops->reconnect(probe, NULL))
+        ok = pp_probe_read_word(probe, CPUID, &identity->cpuid, &cause);
+    if (!ok && cause.code == PP_E_TARGET)
+        return fail_no_answer(probe, cause.message, err);
+    if (!ok)
+        return pp_pass_on(err, &cause);
+    if (identity->cpuid == 0 || identity->cpuid == UINT32_MAX)
+        return fail_no_answer(probe, identity->cpuid ? "CPUID reads all ones" : "CPUID reads 0", err);
+
+    /* CPUID's architecture field tells the two profiles apart, even on a core that is not in the table. */
+    struct core_kind kind = {.name = "Cortex-M (unknown)", .baseline = (identity->cpuid >> 16 & 0xF) == 0xC};
+    for (size_t i = 0; i < PP_COUNT(core_kinds); i++)
+        if (core_kinds[i].part == CPUID_PART(identity->cpuid))
+            kind = core_kinds[i];
+    identity->baseline = kind.baseline;
+    identity->v8 = kind.v8;
+    snprintf(identity->core_name, sizeof identity->core_name, "%s r%" PRIu32 "p%" PRIu32, kind.name,
+             CPUID_VARIANT(identity->cpuid), CPUID_REVISION(identity->cpuid));
+    return true;
+}
+
+bool pp_identify_designer(struct pp_probe *probe, struct pp_identity *identity, pp_error *err)
+{
+    enum {
+        PIDR4 = 0,
+        PIDR0 = 4,
+        PIDR1,
+        PIDR2,
+        CIDR0 = 8,
+        CIDR2 = 10,
+        CIDR3,
+        ID_WORDS,
+        USES_JEP106 = 8
+    };
+    uint32_t table = probe->info.rom_table ? probe->info.rom_table : USUAL_ROM_TABLE;
+    uint32_t id[ID_WORDS];
+    pp_error cause;
+    if (!probe->ops->read(probe, table + ROM_PIDR4, id, ID_WORDS, &cause))
+        return cause.code == PP_E_TARGET || pp_pass_on(err, &cause);
+    if ((id[CIDR0] & 0xFF) != 0x0D || (id[CIDR2] & 0xFF) != 0x05 || (id[CIDR3] & 0xFF) != 0xB1)
+        return true;
+    identity->rom_part = (id[PIDR1] & 0xF) << 8 | (id[PIDR0] & 0xFF);
+    if (id[PIDR2] & USES_JEP106)
+        identity->designer = (id[PIDR4] & 0xF) << 8 | (id[PIDR2] & 7) << 4 | (id[PIDR1] >> 4 & 0xF);
+    return true;
+}
+
+bool pp_register_test_run(struct pp_probe *probe, const struct pp_register_test *test, bool *holds,
+                          uint32_t *bits, pp_error *err)
+{
+    *bits = 0;
+    *holds = test->values.count == 0;
+    if (*holds)
+        return true;
+    pp_error cause;
+    if (!pp_probe_read_word(probe, test->address, bits, &cause))
+        return cause.code == PP_E_TARGET || pp_pass_on(err, &cause);
+    *bits &= test->mask;
+    *holds = pp_numbers_contain(&test->values, *bits);
+    return true;
+}
+
+bool pp_identify_match(struct pp_probe *probe, const struct pp_identity *identity, const struct pp_chip *chip,
+                       enum pp_match *match, char why[96], pp_error *err)
+{
+    *match = PP_MATCH_NONE;
+    bool genuine = !chip->designers.count || pp_numbers_contain(&chip->designers, identity->designer);
+    if (!genuine && !pp_numbers_contain(&chip->clone_designers, identity->designer)) {
+        snprintf(why, 96, "its ROM table names designer 0x%03" PRIx32, identity->designer);
+        return true;
+    }
+    if (chip->cores.count && !pp_numbers_contain(&chip->cores, CPUID_PART(identity->cpuid))) {
+        snprintf(why, 96, "its core is a %s", identity->core_name);
+        return true;
+    }
+    bool holds;
+    uint32_t bits;
+    if (!pp_register_test_run(probe, &chip->identity, &holds, &bits, err))
+        return false;
+    snprintf(why, 96, "its ID register at 0x%08" PRIx32 " gives 0x%" PRIx32, chip->identity.address, bits);
+    if (holds)
+        *match = genuine ? PP_MATCH_EXACT : PP_MATCH_CLONE;
+    return true;
+}

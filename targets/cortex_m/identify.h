@@ -1,0 +1,34 @@
+/* identify.h: finding out which core and chip the probe is attached to, by reads alone. */
+#pragma once
+#include "probe/probe.h"
+#include "targets/chip.h"
+
+struct pp_identity {
+    uint32_t cpuid;
+    char core_name[48]; /* "Cortex-M3 r1p1" */
+    bool baseline;      /* Armv6-M or Armv8-M baseline: no cycle counter, ITM or SWO. */
+    bool v8;
+    uint32_t designer; /* Of the ROM table, as continuation << 8 | code; 0 if it names none. */
+    uint32_t rom_part;
+};
+
+/* Reads CPUID. Fails if nothing answers. */
+bool pp_identify_core(struct pp_probe *probe, struct pp_identity *identity, pp_error *err);
+
+/* Reads the ROM table's designer, which needs DEMCR.TRCENA set. A missing table is no failure. */
+bool pp_identify_designer(struct pp_probe *probe, struct pp_identity *identity, pp_error *err);
+
+enum pp_match {
+    PP_MATCH_NONE,
+    PP_MATCH_CLONE,
+    PP_MATCH_EXACT,
+};
+
+/* A read at another vendor's address can lock a chip up, so the family's own register is read last, and only
+ * if the core and the designer fit. `why` gets what differs. */
+bool pp_identify_match(struct pp_probe *probe, const struct pp_identity *identity, const struct pp_chip *chip,
+                       enum pp_match *match, char why[96], pp_error *err);
+
+/* Whether the test holds. A refused read counts as not. `*bits` gets what was read. */
+bool pp_register_test_run(struct pp_probe *probe, const struct pp_register_test *test, bool *holds,
+                          uint32_t *bits, pp_error *err);

@@ -1,0 +1,100 @@
+#include "targets/cortex_m/leftovers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/os/path.h"
+#include "base/warning.h"
+#include "targets/cortex_m/registers.h"
+
+struct search {
+    struct pp_core *core;
+    const char *own_path;
+    bool cleaned;
+};
+
+static uint64_t hash_text(const char *text)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325); /* FNV-1a */
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+/* The killed run may have reached this board another way, and so have kept its notes under another name. They
+ * are this board's if they are for the same core, left samples running, and every register still agrees. */
+static bool describes_this_board(struct pp_journal *journal, struct pp_probe *probe)
+{
+    uint32_t bits;
+    uint32_t control;
+    uint32_t changed;
+    return pp_journal_original(journal, TPIU_ACPR, &bits) &&
+           pp_probe_read_word(probe, DWT_CTRL, &control, NULL) && control & DWT_CTRL_PCSAMPLENA &&
+           pp_journal_check(journal, PP_CHANGE_SAMPLING, &changed, NULL) && !changed &&
+           pp_journal_check(journal, PP_JOURNAL_ALL_GROUPS, &changed, NULL) && !changed;
+}
+
+static bool try_orphan(void *context, const char *path)
+{
+    struct search *search = context;
+    struct pp_core *core = search->core;
+    if (pp_path_same(path, search->own_path))
+        return true;
+    struct pp_file *file = pp_file_claim(path, NULL);
+    struct pp_journal *own = core->journal;
+    core->journal = file ? pp_journal_new(core->probe, file, NULL) : NULL;
+    if (core->journal && describes_this_board(core->journal, core->probe) && pp_core_undo(core, 0, NULL)) {
+        search->cleaned = true;
+        pp_path_remove(path);
+    }
+    pp_journal_free(core->journal);
+    core->journal = own;
+    pp_file_close(file);
+    return !search->cleaned;
+}
+
+static bool claim_file(struct pp_core *core, char folder[PP_PATH_SIZE], const char *suffix, pp_error *err)
+{
+    pp_error cause;
+    if (pp_path_state(folder, &cause)) {
+        char path[PP_PATH_SIZE + 64];
+        snprintf(path, sizeof path, "%s/%016" PRIx64 "%s", folder, hash_text(core->probe->info.identity),
+                 suffix);
+        core->journal_file = pp_file_claim(path, &cause);
+    }
+    if (core->journal_file)
+        return true;
+    if (cause.code == PP_E_BUSY) {
+        pp_fail(err, PP_E_BUSY, "another probeprof is profiling this core");
+        return pp_hint(err, "end that one first: two would overwrite each other's settings");
+    }
+    pp_event_list_add_text(
+        &core->notes, PP_EVENT_WARNING, 0, PP_WARN_NO_JOURNAL,
+        "The target's old settings cannot be noted on disk (%s), so after kill -9 only a power "
+        "cycle would put them back. Set XDG_STATE_HOME to a folder that you may write to.",
+        cause.message);
+    return true;
+}
+
+bool pp_leftovers_take_over(struct pp_core *core, bool on_disk, pp_error *err)
+{
+    char folder[PP_PATH_SIZE];
+    char suffix[32];
+    snprintf(suffix, sizeof suffix, "-%08" PRIx32 ".journal", core->identity.cpuid);
+    if (on_disk && !claim_file(core, folder, suffix, err))
+        return false;
+    core->journal = pp_journal_new(core->probe, core->journal_file, err);
+    if (!core->journal || !core->journal_file)
+        return core->journal;
+
+    struct search search = {core, pp_file_path(core->journal_file), pp_journal_depth(core->journal)};
+    if (!pp_core_undo(core, 0, err))
+        return false;
+    if (!search.cleaned)
+        pp_path_list(folder, suffix, try_orphan, &search);
+    if (search.cleaned)
+        pp_event_list_add_text(
+            &core->notes, PP_EVENT_WARNING, 0, PP_WARN_CLEANED_UP,
+            "An earlier run ended without putting the target's settings back. That is done now.");
+    return true;
+}

@@ -1,0 +1,27 @@
+/* run.h: what the parts of a capture share. */
+#pragma once
+#include "base/event_list.h"
+#include "base/image.h"
+#include "base/warning.h"
+#include "targets/cortex_m/core.h"
+
+struct pp_run_context {
+    struct pp_core *core;
+    struct pp_probe *probe;
+    struct pp_image code;
+    struct pp_event_list events; /* Held until a look at the core shows that it ran undisturbed. */
+    uint64_t start_ns;           /* By the probe's clock. */
+    uint64_t random;
+    uint64_t round_trip_ns; /* The least that one read has taken. */
+};
+
+/* The time since the start of the run. */
+static inline uint64_t pp_run_time(struct pp_run_context *run)
+{
+    return pp_probe_now_ns(run->probe) - run->start_ns;
+}
+
+#define PP_RUN_WARN(run, code, ...) \
+    pp_event_list_add_text(&(run)->events, PP_EVENT_WARNING, pp_run_time(run), code, __VA_ARGS__)
+
+#define PP_RUN_WITHDRAW(run, code) PP_RUN_WARN(run, code, "%s", "")

@@ -1,0 +1,292 @@
+#include "targets/cortex_m/swo_pilot.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/array.h"
+#include "base/os/clock.h"
+#include "targets/cortex_m/swo_plan.h"
+
+#define CLOCK_GOOD_ENOUGH 0.02 /* A UART bears about 5%. */
+#define CLOCK_TIMEOUT (3 * PP_SECOND)
+#define SILENCE_TIMEOUT PP_SECOND
+#define LOSS_WINDOW (300 * PP_MS)
+#define BEARABLE_CHIP_LOSS 0.02
+#define BEARABLE_PROBE_LOSS 0.05
+#define SETTLED_TIME (5 * PP_SECOND)
+
+enum {
+    SAMPLES_DUE_IN_SILENCE =
+        200, /* Fewer, and a core that sleeps with its clock stopped may just have sent none. */
+    BAD_WINDOWS_OF_A_SLOW_PROBE = 4,
+    POLLED_SLEEPS_THAT_SWO_WOULD_SHOW = 200,
+};
+
+/* What the trace clock may be, as a multiple of the measured one, when the bytes are garbage. */
+enum {
+    AS_MEASURED,
+    AS_IF_STOPPED_IN_SLEEP
+};
+static const double clock_guesses[] = {[AS_MEASURED] = 1, [AS_IF_STOPPED_IN_SLEEP] = 0, 0.5, 2, 0.25};
+
+bool pp_swo_pilot_give_up(struct pp_swo_pilot *pilot, struct pp_run_context *run, enum pp_warning failure,
+                          pp_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(pilot->reason, sizeof pilot->reason, format, arguments);
+    va_end(arguments);
+    pilot->failure = failure;
+    return pp_swo_stream_close(&pilot->stream, run, err);
+}
+
+static bool rule_out(struct pp_swo_pilot *pilot, struct pp_run_context *run, const char *why, pp_error *err)
+{
+    return pp_swo_pilot_give_up(pilot, run, PP_WARN_SWO_UNAVAILABLE, err, "SWO cannot be used: %s.", why);
+}
+
+void pp_swo_pilot_check_means(struct pp_swo_pilot *pilot, struct pp_run_context *run)
+{
+    const struct pp_core *core = run->core;
+    if (!core->has_trace_packets)
+        rule_out(pilot, run, "this core has no trace unit that sends PC samples", NULL);
+    else if (core->chip_known && !core->chip.swo_pin[0])
+        rule_out(pilot, run, "this chip has no SWO pin", NULL);
+    else if (!run->probe->info.swo_usual_baud)
+        rule_out(pilot, run, run->probe->info.swo_obstacle, NULL);
+    else if (!core->has_cycle_counter)
+        rule_out(pilot, run,
+                 "the cycle counter, which times the samples, does not start (is the DWT locked?)", NULL);
+}
+
+void pp_swo_pilot_start_over(struct pp_swo_pilot *pilot, struct pp_run_context *run)
+{
+    /* Firmware that keeps changing its clock gets longer and longer to show that it has stopped doing so. */
+    uint64_t now_ns = pp_run_time(run);
+    bool had_settled = now_ns - pilot->not_before_ns > SETTLED_TIME && now_ns > pilot->not_before_ns;
+    pilot->patience_ns = had_settled ? 0 : PP_MIN(pilot->patience_ns * 3 / 2 + 20 * PP_MS, SETTLED_TIME / 2);
+    pilot->not_before_ns = now_ns + pilot->patience_ns;
+    pilot->failure = 0;
+    pilot->guess = AS_MEASURED;
+}
+
+static void open_window(struct pp_swo_pilot *pilot, struct pp_run_context *run)
+{
+    pilot->window_ns = pp_run_time(run);
+    pilot->window_due = pilot->window_lost_in_chip = pilot->window_lost_in_probe = 0;
+}
+
+static void warn_of_rate(const struct pp_swo_pilot *pilot, struct pp_run_context *run)
+{
+    const struct pp_swo_stream *stream = &pilot->stream;
+    double rate = (double)stream->settings.core_hz / stream->period_cycles;
+    double load = pp_swo_link_load(stream->settings.core_hz, stream->link.baud, stream->period_cycles);
+    uint32_t fitting;
+    if (load > 1 && pp_swo_plan_period(stream->settings.core_hz, stream->link.baud, &fitting, NULL))
+        PP_RUN_WARN(run, PP_WARN_RATE,
+                    "%.0f samples a second need %.1f times what %" PRIu32
+                    " baud carries. --rate %.0f (a period of "
+                    "%" PRIu32 " cycles) would fit.",
+                    rate, load, stream->link.baud, (double)stream->settings.core_hz / fitting, fitting);
+    else if (fabs(rate / pilot->samples_per_s - 1) > 0.25)
+        PP_RUN_WARN(run, PP_WARN_RATE,
+                    "The nearest rate that the DWT can do at this clock is %.0f samples a second.", rate);
+}
+
+static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const struct pp_clock_watch *clock,
+                  const struct pp_poller *poller, pp_error *err)
+{
+    struct pp_clock_estimate estimate = pp_clock_watch_estimate(clock);
+    uint64_t now_ns = pp_run_time(run);
+    if (now_ns < pilot->not_before_ns)
+        return true;
+    if (estimate.hz < 1 || estimate.uncertainty > CLOCK_GOOD_ENOUGH) {
+        bool hopeless = !clock->stops_in_sleep && now_ns - pilot->not_before_ns > CLOCK_TIMEOUT;
+        return !hopeless ||
+               rule_out(pilot, run,
+                        "the clock could not be measured, because the cycle counter stands still or the "
+                        "firmware keeps rewriting it; give it with --clock",
+                        err);
+    }
+
+    bool for_sleep = pilot->guess == AS_IF_STOPPED_IN_SLEEP;
+    pilot->guess_factor =
+        for_sleep ? 1 / fmax(pp_awake_clock_load(&clock->awake), 1e-3) : clock_guesses[pilot->guess];
+    double trace_hz = run->core->chip.trace_hz ? run->core->chip.trace_hz : estimate.hz;
+    const struct pp_swo_settings settings = {
+        .core_hz = (uint32_t)fmin(estimate.hz * (for_sleep ? pilot->guess_factor : 1), UINT32_MAX),
+        .trace_hz = (uint32_t)fmin(trace_hz * pilot->guess_factor, UINT32_MAX),
+        .baud = pilot->baud,
+        .samples_per_s = pilot->samples_per_s,
+    };
+    pp_error cause;
+    if (!pp_swo_stream_open(&pilot->stream, run, &settings, &cause))
+        return cause.code == PP_E_UNSUPPORTED ? rule_out(pilot, run, cause.message, err)
+                                              : pp_pass_on(err, &cause);
+    pilot->opened_ns = pilot->heard_ns = pp_run_time(run);
+    pilot->heard_samples = 0;
+    pilot->due_unheard = 0;
+    pilot->unclocked_ns = 0;
+    pilot->polled_sleep_at_open = poller->sleep_samples;
+    pilot->bad_windows = 0;
+    open_window(pilot, run);
+    if (pilot->samples_per_s)
+        warn_of_rate(pilot, run);
+    return true;
+}
+
+static bool try_next_guess(struct pp_swo_pilot *pilot, struct pp_run_context *run,
+                           const struct pp_clock_watch *clock, pp_error *err)
+{
+    const struct pp_swo_stream *stream = &pilot->stream;
+    if (pilot->guess == AS_MEASURED)
+        snprintf(pilot->first_garbage, sizeof pilot->first_garbage,
+                 "at %" PRIu32 " baud from a %.4g MHz trace clock: %s", stream->link.baud,
+                 stream->settings.trace_hz / 1e6, pp_trace_diagnosis(stream->decoder));
+    pilot->guess++;
+    bool may_stop_unseen = !clock->stops_in_sleep && !clock->given_hz && !run->core->chip.trace_hz &&
+                           pp_awake_clock_load(&clock->awake) < 1 - CLOCK_GOOD_ENOUGH;
+    pilot->guess += pilot->guess == AS_IF_STOPPED_IN_SLEEP && !may_stop_unseen;
+    if (pilot->guess < PP_COUNT(clock_guesses))
+        return pp_swo_stream_close(&pilot->stream, run, err);
+    return pp_swo_pilot_give_up(
+        pilot, run, PP_WARN_SWO_GARBLED, err,
+        "SWO gives only garbage %s. Half, double and a quarter of that clock were no better. %s",
+        pilot->first_garbage,
+        clock->given_hz ? "Check --clock, or leave it out."
+                        : "Check the SWO wire and its ground, or try a lower --baud.");
+}
+
+static bool give_up_on_silence(struct pp_swo_pilot *pilot, struct pp_run_context *run, pp_error *err)
+{
+    const struct pp_core *core = run->core;
+    struct pp_trace_status status = pp_trace_status(pilot->stream.decoder);
+    const char *pin = core->chip_known ? core->chip.swo_pin : "usually shared with TDO";
+    if (status.samples)
+        return pp_swo_pilot_give_up(
+            pilot, run, PP_WARN_SWO_SILENT, err,
+            "SWO fell silent after %.1f s, though the core runs and trace is on. The firmware "
+            "may have taken the SWO pin (%s), or its wire come loose.",
+            (double)(pilot->heard_ns - pilot->opened_ns) / 1e9, pin);
+    if (status.packets > 10)
+        return pp_swo_pilot_give_up(
+            pilot, run, PP_WARN_SWO_SILENT, err,
+            "SWO carries other packets but no PC samples: the chip may forbid non-invasive "
+            "debug, or the firmware's prints may fill the link.");
+    return pp_swo_pilot_give_up(
+        pilot, run, PP_WARN_SWO_SILENT, err,
+        "The core runs and trace is on, but nothing reaches the probe. The SWO pin (%s) may not "
+        "be wired to it, as on most ST-Link clones and on boards with an open solder bridge; or "
+        "the firmware may use that pin%s.",
+        pin, core->chip_known ? "" : "; or this chip may need set-up that only a chip file can give");
+}
+
+static void note_first_samples(struct pp_swo_pilot *pilot, struct pp_run_context *run,
+                               struct pp_clock_watch *clock)
+{
+    PP_RUN_WITHDRAW(run, PP_WARN_SWO_UNAVAILABLE);
+    if (pilot->guess == AS_IF_STOPPED_IN_SLEEP)
+        clock->stops_in_sleep = true;
+    else if (pilot->guess != AS_MEASURED && !clock->given_hz)
+        PP_RUN_WARN(run, PP_WARN_CLOCK_DIFFERS,
+                    "SWO was garbage %s. It decodes with the trace clock taken as %.4g MHz, so that is used.",
+                    pilot->first_garbage, pilot->stream.settings.trace_hz / 1e6);
+}
+
+static bool lower_rate_if_lossy(struct pp_swo_pilot *pilot, struct pp_run_context *run, pp_error *err)
+{
+    if (pilot->samples_per_s || pp_run_time(run) - pilot->window_ns < LOSS_WINDOW || pilot->window_due <= 0)
+        return true;
+    double chip_loss = pilot->window_lost_in_chip / pilot->window_due;
+    double probe_loss = pilot->window_lost_in_probe / pilot->window_due;
+    open_window(pilot, run);
+    /* One stall of the host overruns the probe at any rate. */
+    pilot->bad_windows = probe_loss > BEARABLE_PROBE_LOSS ? pilot->bad_windows + 1 : 0;
+    if (chip_loss <= BEARABLE_CHIP_LOSS && pilot->bad_windows < BAD_WINDOWS_OF_A_SLOW_PROBE)
+        return true;
+    pilot->bad_windows = 0;
+
+    struct pp_swo_stream *stream = &pilot->stream;
+    double kept = fmax(1 - chip_loss - probe_loss, 0.25);
+    uint32_t period = pp_swo_period_at_least((uint64_t)(stream->period_cycles * 1.1 / kept));
+    if (period == stream->period_cycles)
+        return true;
+    PP_RUN_WARN(run, PP_WARN_RATE,
+                "The %s could not keep up, so the rate was lowered to %.0f samples a second, and samples are "
+                "weighted "
+                "by the time that each stands for. --rate keeps it fixed.",
+                chip_loss > BEARABLE_CHIP_LOSS ? "SWO link" : "probe",
+                (double)stream->settings.core_hz / period);
+    return pp_swo_stream_set_period(stream, run, period, err);
+}
+
+/* With the clock stopped no samples come, so the time asleep is the host's time less that of the cycles. */
+static void report_unclocked_sleep(struct pp_swo_pilot *pilot, struct pp_run_context *run,
+                                   const struct pp_clock_watch *clock)
+{
+    double hz = pp_clock_watch_estimate(clock).hz;
+    if (hz <= 0)
+        hz = pilot->stream.settings.core_hz;
+    pilot->unclocked_ns += (double)clock->step_ns - (double)clock->step_cycles / hz * 1e9;
+    double whole_us = floor(pilot->unclocked_ns / PP_US);
+    if (whole_us < 1)
+        return;
+    pilot->unclocked_ns -= whole_us * PP_US;
+    pp_event_list_add(&run->events, PP_EVENT_UNCLOCKED_SLEEP, pp_run_time(run), (uint32_t)whole_us, 0);
+}
+
+static void account(struct pp_swo_pilot *pilot, struct pp_run_context *run,
+                    const struct pp_clock_watch *clock, bool last)
+{
+    struct pp_swo_stream *stream = &pilot->stream;
+    bool counted = pp_clock_watch_counts_cycles(clock);
+    if (clock->stops_in_sleep && counted && stream->speaking && stream->accounted.samples)
+        report_unclocked_sleep(pilot, run, clock);
+    struct pp_loss_count lost;
+    struct pp_loss_step step =
+        pp_swo_stream_account(stream, run, counted ? clock->step_cycles : 0, last, &lost);
+    pilot->window_due += step.due;
+    pilot->window_lost_in_chip += lost.in_chip;
+    pilot->window_lost_in_probe += lost.in_probe;
+    pilot->due_unheard += counted ? step.due : SAMPLES_DUE_IN_SILENCE;
+}
+
+void pp_swo_pilot_settle(struct pp_swo_pilot *pilot, struct pp_run_context *run,
+                         const struct pp_clock_watch *clock)
+{
+    if (pilot->stream.decoder)
+        account(pilot, run, clock, true);
+}
+
+bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, struct pp_clock_watch *clock,
+                        const struct pp_poller *poller, bool *clock_suspect, pp_error *err)
+{
+    if (pilot->failure)
+        return true;
+    if (!pilot->stream.open)
+        return start(pilot, run, clock, poller, err);
+
+    struct pp_trace_status status = pp_trace_status(pilot->stream.decoder);
+    if (status.verdict == PP_TRACE_GARBAGE && !pilot->heard_samples)
+        return try_next_guess(pilot, run, clock, err);
+    /* A steady counter shows a change of clock by itself. */
+    *clock_suspect = status.verdict == PP_TRACE_GARBAGE &&
+                     (clock->stops_in_sleep || pp_run_time(run) - pilot->heard_ns > SILENCE_TIMEOUT / 2);
+    account(pilot, run, clock, false);
+    if (status.samples > pilot->heard_samples) {
+        if (!pilot->heard_samples)
+            note_first_samples(pilot, run, clock);
+        pilot->heard_samples = status.samples;
+        pilot->heard_ns = pp_run_time(run);
+        pilot->due_unheard = 0;
+    } else if (!*clock_suspect && pp_run_time(run) - pilot->heard_ns > SILENCE_TIMEOUT &&
+               pilot->due_unheard >= SAMPLES_DUE_IN_SILENCE) {
+        return give_up_on_silence(pilot, run, err);
+    }
+    if (status.samples > POLLED_SLEEPS_THAT_SWO_WOULD_SHOW && !status.sleep_samples &&
+        poller->sites.flag_seen &&
+        poller->sleep_samples - pilot->polled_sleep_at_open > POLLED_SLEEPS_THAT_SWO_WOULD_SHOW)
+        clock->stops_in_sleep = true;
+    return lower_rate_if_lossy(pilot, run, err);
+}

@@ -1,0 +1,46 @@
+/* swo_pilot.h: deciding when SWO starts, what to try when it is garbled, when to slow it, and when to give
+ * up. */
+#pragma once
+#include "targets/cortex_m/clock_watch.h"
+#include "targets/cortex_m/poller.h"
+#include "targets/cortex_m/swo_stream.h"
+
+struct pp_swo_pilot {
+    uint32_t baud, samples_per_s; /* The user's; 0 if not given. */
+    struct pp_swo_stream stream;
+
+    enum pp_warning failure; /* Why SWO was given up; 0 while it has not been. */
+    char reason[640];
+    size_t guess; /* Which idea of the trace clock is being tried. */
+    double guess_factor;
+    char first_garbage[200];
+    uint64_t not_before_ns, patience_ns;
+
+    uint64_t opened_ns, heard_ns; /* The latter: when the last sample came. */
+    uint64_t heard_samples;
+    double due_unheard;
+    uint64_t polled_sleep_at_open;
+    double unclocked_ns;
+
+    uint64_t window_ns; /* When the present judging of the loss began. */
+    double window_due, window_lost_in_chip, window_lost_in_probe;
+    unsigned bad_windows;
+};
+
+/* Gives up at once if the chip or the probe has no SWO. */
+void pp_swo_pilot_check_means(struct pp_swo_pilot *pilot, struct pp_run_context *run);
+
+/* Called after each reading of the cycle counter. Sets `*clock_suspect` if a good stream turned to garbage.
+ */
+bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, struct pp_clock_watch *clock,
+                        const struct pp_poller *poller, bool *clock_suspect, pp_error *err);
+
+/* Accounts for the last stretch of the run. */
+void pp_swo_pilot_settle(struct pp_swo_pilot *pilot, struct pp_run_context *run,
+                         const struct pp_clock_watch *clock);
+
+/* The target has changed, so whatever failed before may work now. The stream must be closed. */
+void pp_swo_pilot_start_over(struct pp_swo_pilot *pilot, struct pp_run_context *run);
+
+bool pp_swo_pilot_give_up(struct pp_swo_pilot *pilot, struct pp_run_context *run, enum pp_warning failure,
+                          pp_error *err, const char *format, ...) PP_PRINTF(5, 6);

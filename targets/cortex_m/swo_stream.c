@@ -1,0 +1,178 @@
+#include "targets/cortex_m/swo_stream.h"
+
+#include <inttypes.h>
+
+#include "base/array.h"
+#include "base/os/clock.h"
+#include "targets/cortex_m/swo_plan.h"
+
+enum {
+    BITS_PER_BYTE = 10,
+    HELD_BY_DECODER = 64, /* Samples. */
+};
+
+#define TIME_IN_FLIGHT_S 0.005
+
+static void restart_ledger(struct pp_swo_stream *stream)
+{
+    double samples_per_s = (double)stream->settings.core_hz / stream->period_cycles;
+    double carried_per_s = PP_MIN(samples_per_s, stream->link.baud / (5.0 * BITS_PER_BYTE));
+    stream->ledger = (struct pp_loss_ledger){.in_flight = HELD_BY_DECODER + carried_per_s * TIME_IN_FLIGHT_S};
+    stream->skip_step = true;
+}
+
+static bool choose_period(struct pp_swo_stream *stream, pp_error *err)
+{
+    const struct pp_swo_settings *settings = &stream->settings;
+    if (!settings->samples_per_s)
+        return pp_swo_plan_period(settings->core_hz, stream->link.baud, &stream->period_cycles, err);
+    stream->period_cycles = pp_swo_period_for_rate(settings->core_hz, settings->samples_per_s);
+    return true;
+}
+
+bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run,
+                        const struct pp_swo_settings *settings, pp_error *err)
+{
+    const struct pp_probe_info *info = &run->probe->info;
+    stream->open = true;
+    stream->settings = *settings;
+    stream->output_depth = pp_journal_depth(run->core->journal);
+    bool exact = settings->baud && !info->swo_shared;
+    if (!pp_swo_output_open(run->core, settings->trace_hz, exact ? settings->baud : info->swo_usual_baud,
+                            exact, &stream->link, err) ||
+        !choose_period(stream, err))
+        return false;
+
+    const struct pp_trace_options options = {stream->link.framed ? PP_FRAMING_TPIU : PP_FRAMING_PLAIN,
+                                             run->code};
+    pp_trace_decoder_free(stream->decoder);
+    stream->decoder = pp_trace_decoder_new(&options);
+    if (!stream->decoder)
+        return pp_fail_memory(err);
+    stream->accounted = (struct pp_trace_status){0};
+    stream->sampling_depth = pp_journal_depth(run->core->journal);
+    return pp_swo_stream_discard(stream, run, err) &&
+           pp_swo_output_sample(run->core, stream->period_cycles, err);
+}
+
+static void announce(struct pp_swo_stream *stream, struct pp_run_context *run, uint64_t time_ns)
+{
+    stream->speaking = true;
+    pp_event_list_add(&run->events, PP_EVENT_PERIOD, time_ns, stream->period_cycles, 0);
+    pp_event_list_add_text(&run->events, PP_EVENT_SETTING, time_ns, PP_SETTING_BAUD, "%" PRIu32,
+                           stream->link.baud);
+    pp_event_list_add_text(&run->events, PP_EVENT_SETTING, time_ns, PP_SETTING_FRAMING, "%s",
+                           stream->link.framed ? "TPIU frames" : "plain");
+}
+
+/* Until there are samples, damage only means that the settings are wrong, and is no part of the profile. */
+static void pass_on_decoded(struct pp_swo_stream *stream, struct pp_run_context *run)
+{
+    if (!stream->speaking && pp_trace_status(stream->decoder).samples)
+        announce(stream, run, stream->drained_ns);
+    struct pp_batch batch = pp_event_list_batch(&stream->decoded, PP_TIMES_ESTIMATED, 0);
+    if (stream->speaking)
+        pp_event_list_add_batch(&run->events, &batch);
+    pp_event_list_clear(&stream->decoded);
+}
+
+bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
+{
+    if (!stream->link.capturing || !stream->decoder)
+        return true;
+    pp_buffer_clear(&stream->bytes);
+    if (!run->probe->ops->swo_read(run->probe, &stream->bytes, &stream->overran, err))
+        return false;
+    uint64_t now_ns = pp_run_time(run);
+    if (stream->bytes.size) {
+        pp_trace_decode(stream->decoder, (const uint8_t *)stream->bytes.data, stream->bytes.size,
+                        stream->drained_ns, now_ns, &stream->decoded);
+        pass_on_decoded(stream, run);
+    }
+    stream->drained_ns = now_ns;
+    return true;
+}
+
+bool pp_swo_stream_discard(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
+{
+    if (!stream->link.capturing || !stream->decoder)
+        return true;
+    restart_ledger(stream);
+    pp_buffer_clear(&stream->bytes);
+    bool ok = run->probe->ops->swo_read(run->probe, &stream->bytes, &stream->overran, err);
+    stream->overran = false;
+    stream->drained_ns = pp_run_time(run);
+    return ok;
+}
+
+struct pp_loss_step pp_swo_stream_account(struct pp_swo_stream *stream, struct pp_run_context *run,
+                                          uint64_t cycles, bool last, struct pp_loss_count *lost)
+{
+    struct pp_trace_status status = pp_trace_status(stream->decoder);
+    const struct pp_trace_status *before = &stream->accounted;
+    struct pp_loss_step step = {
+        .due = (double)cycles / stream->period_cycles,
+        .arrived = status.samples + status.damaged_samples - before->samples - before->damaged_samples,
+        .overflowed = status.overflows != before->overflows,
+        .overran = stream->overran,
+    };
+    bool countable = stream->speaking && before->samples && cycles && !stream->skip_step;
+    stream->accounted = status;
+    stream->overran = false;
+    stream->skip_step = false;
+
+    *lost = countable ? pp_loss_ledger_add(&stream->ledger, step, last) : (struct pp_loss_count){0};
+    if (lost->in_chip)
+        pp_event_list_add(&run->events, PP_EVENT_LOST, pp_run_time(run), lost->in_chip, PP_LOST_IN_CHIP);
+    if (lost->in_probe)
+        pp_event_list_add(&run->events, PP_EVENT_LOST, pp_run_time(run), lost->in_probe, PP_LOST_IN_PROBE);
+    return step;
+}
+
+bool pp_swo_stream_set_period(struct pp_swo_stream *stream, struct pp_run_context *run,
+                              uint32_t period_cycles, pp_error *err)
+{
+    if (!pp_journal_undo(run->core->journal, stream->sampling_depth, err) ||
+        !pp_swo_stream_drain(stream, run, err))
+        return false;
+    stream->period_cycles = period_cycles;
+    restart_ledger(stream);
+    pp_event_list_add(&run->events, PP_EVENT_PERIOD, pp_run_time(run), period_cycles, 0);
+    return pp_swo_output_sample(run->core, period_cycles, err);
+}
+
+void pp_swo_stream_abandon(struct pp_swo_stream *stream, struct pp_run_context *run)
+{
+    if (stream->speaking)
+        pp_event_list_add(&run->events, PP_EVENT_PERIOD, pp_run_time(run), 0, 0);
+    stream->speaking = false;
+    pp_trace_decoder_free(stream->decoder);
+    stream->decoder = NULL;
+}
+
+bool pp_swo_stream_close(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
+{
+    pp_swo_stream_abandon(stream, run);
+    if (!stream->open)
+        return true;
+    if (!pp_core_undo(run->core, stream->output_depth, err) ||
+        (stream->link.capturing && !run->probe->ops->swo_stop(run->probe, err)))
+        return false;
+    stream->link.capturing = false;
+    stream->open = false;
+    return true;
+}
+
+void pp_swo_stream_free(struct pp_swo_stream *stream)
+{
+    pp_trace_decoder_free(stream->decoder);
+    pp_buffer_free(&stream->bytes);
+    pp_event_list_free(&stream->decoded);
+}
+
+/* A third of the time in which the link fills the probe's buffer. */
+uint64_t pp_swo_stream_leeway_ns(const struct pp_swo_stream *stream, const struct pp_run_context *run)
+{
+    uint64_t buffer_bits = (uint64_t)run->probe->info.swo_buffer_bytes * BITS_PER_BYTE;
+    return buffer_bits * PP_SECOND / PP_MAX(stream->link.baud, 1) / 3;
+}
