@@ -13,6 +13,7 @@ pp_library(pp_base
         os/console.c
         os/file.c
         os/path.c
+        os/path_lookup.c
         os/regular_file.c
         os/terminal.c
         os/process.c

@@ -58,8 +58,9 @@ static void consider_start(struct search *search, size_t start, uint8_t itm_id)
     for (uint8_t discard = 0; discard < PP_ITM_PC_BYTES; discard++) {
         consider(search, start,
                  (struct pp_tpiu_reader){.itm_id = itm_id, .id = PP_TPIU_ID_OF_ITM, .discard = discard});
-        consider(search, start,
-                 (struct pp_tpiu_reader){.itm_id = itm_id, .id = PP_TPIU_ID_UNKNOWN, .discard = discard});
+        if (itm_id != 0)
+            consider(search, start,
+                     (struct pp_tpiu_reader){.itm_id = itm_id, .id = PP_TPIU_ID_UNKNOWN, .discard = discard});
     }
 }
 

@@ -1,3 +1,21 @@
+# Two builds of one small program, so that each is the wrong ELF for the other.
+find_program(ARM_GCC arm-none-eabi-gcc REQUIRED)
+foreach(build first second)
+    add_custom_command(OUTPUT ${build}.elf
+        COMMAND ${ARM_GCC} -mcpu=cortex-m3 -mthumb -g -nostdlib -Wl,-Ttext=0x08000000 -Wl,-e,main
+            $<IF:$<STREQUAL:${build},first>,-O2,-O0> ${CMAKE_CURRENT_SOURCE_DIR}/firmware/program.c -o ${build}.elf
+        DEPENDS firmware/program.c VERBATIM)
+endforeach()
+add_custom_target(formats_firmware DEPENDS first.elf second.elf)
+
+pp_library(pp_test_inputs SOURCES inputs.c LINK pp_formats pp_test_streams PkgConfig::CMOCKA)
+target_compile_definitions(pp_test_inputs PUBLIC FORMATS_FIRMWARE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(pp_test_inputs formats_firmware)
+
+foreach(name recording recording_damage swo_import)
+    pp_test(${name} LINK pp_test_inputs)
+endforeach()
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/export/CMakeLists.txt)
     add_subdirectory(export)
 endif()

@@ -1,0 +1,5 @@
+pp_library(pp_test_streams SOURCES streams.c LINK pp_protocols)
+
+foreach(name itm trace_captures)
+    pp_test(${name} LINK pp_test_streams)
+endforeach()
