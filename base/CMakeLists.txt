@@ -14,7 +14,6 @@ pp_library(pp_base
         os/file.c
         os/path.c
         os/path_lookup.c
-        os/regular_file.c
         os/terminal.c
         os/process.c
         os/socket.c

@@ -6,7 +6,6 @@
 #include "base/bytes.h"
 #include "base/os/file.h"
 #include "base/os/path.h"
-#include "base/os/regular_file.h"
 #include "base/text.h"
 #include "symbols/elf_check.h"
 #include "symbols/elf_tables.h"

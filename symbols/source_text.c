@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/os/file.h"
-#include "base/os/regular_file.h"
+#include "base/os/path.h"
 #include "base/text.h"
 
 enum {

@@ -2,12 +2,13 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/array.h"
 
 /* A signal handler has no other place to leave word. */
-static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t interrupted_s;
 
 bool pp_console_is_terminal(FILE *stream)
 {
@@ -26,10 +27,21 @@ void pp_console_survive_write_errors(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+/* A signal that comes long after the first finds the program stuck, as on a blocked disk, and so ends it. */
 static void note_interrupt(int number)
 {
-    (void)number;
-    interrupted = 1;
+    enum {
+        PATIENCE_S = 3
+    };
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    sig_atomic_t now_s = (sig_atomic_t)now.tv_sec + 1;
+    if (!interrupted_s) {
+        interrupted_s = now_s;
+    } else if (now_s - interrupted_s >= PATIENCE_S) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
 void pp_console_catch_interrupts(void)
@@ -48,5 +60,5 @@ void pp_console_catch_interrupts(void)
 
 bool pp_console_interrupted(void)
 {
-    return interrupted;
+    return interrupted_s;
 }

@@ -19,6 +19,12 @@ bool pp_path_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool pp_path_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool pp_path_same(const char *a, const char *b)
 {
     struct stat first;

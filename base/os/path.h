@@ -12,6 +12,9 @@ enum {
 bool pp_path_exists(const char *path);
 bool pp_path_is_folder(const char *path);
 
+/* A stored file, and not a pipe or device, which may block when it is opened. */
+bool pp_path_is_regular(const char *path);
+
 /* Whether both paths lead to one existing file. */
 bool pp_path_same(const char *a, const char *b);
 

@@ -1,0 +1,12 @@
+pp_library(pp_api
+    SOURCES
+        demo.c
+        doctor.c
+        firmware.c
+        inventory.c
+        live.c
+        relay.c
+        rig.c
+        session.c
+        spool.c
+    LINK pp_base pp_formats pp_probe pp_profile pp_symbols pp_targets)

@@ -1,0 +1,111 @@
+#include "api/demo.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os/clock.h"
+#include "base/os/file.h"
+#include "base/os/path.h"
+#include "base/os/process.h"
+
+#define START_TIMEOUT (10 * PP_SECOND)
+
+struct pp_demo {
+    struct pp_process *board;
+    char board_path[PP_PATH_SIZE + 32], elf_path[PP_PATH_SIZE + 32];
+    char folder[PP_PATH_SIZE], config_path[PP_PATH_SIZE + 32];
+    const char *elf_paths[2], *config_paths[2];
+};
+
+static bool find_files(struct pp_demo *demo, pp_error *err)
+{
+    char folder[PP_PATH_SIZE];
+    if (!pp_path_of_program(folder, err))
+        return false;
+    snprintf(demo->board_path, sizeof demo->board_path, "%s/probeprof-sim", folder);
+    snprintf(demo->elf_path, sizeof demo->elf_path, "%s/firmware/demo.elf", folder);
+    if (pp_path_exists(demo->board_path) && pp_path_exists(demo->elf_path))
+        return true;
+    pp_fail(err, PP_E_UNSUPPORTED, "the virtual board and its firmware are not in %s", folder);
+    return pp_hint(err, "./scripts/demo in the source tree builds them");
+}
+
+/* Returns the port of the board's ST-Link, or 0. */
+static unsigned long start_board(struct pp_demo *demo, pp_error *err)
+{
+    static const char ready[] = "ready stlink=";
+    const char *arguments[] = {demo->board_path, demo->elf_path, NULL};
+    demo->board = pp_process_start(arguments, err);
+    if (!demo->board)
+        return 0;
+    struct pp_buffer output = {0};
+    unsigned long port = 0;
+    bool running = true;
+    for (uint64_t end_ns = pp_now_ns() + START_TIMEOUT; running && !port && pp_now_ns() < end_ns;) {
+        pp_sleep_ns(5 * PP_MS);
+        running = pp_process_running(demo->board);
+        pp_process_output(demo->board, &output);
+        const char *line = strstr(pp_buffer_text(&output), ready);
+        if (line && strchr(line, '\n'))
+            port = strtoul(line + strlen(ready), NULL, 10);
+    }
+    if (!port)
+        pp_fail(err, PP_E_IO, "the virtual board did not start: %s", pp_buffer_text(&output));
+    pp_buffer_free(&output);
+    return port;
+}
+
+static bool write_config(struct pp_demo *demo, unsigned long port, pp_error *err)
+{
+    char config[160];
+    int length = snprintf(config, sizeof config,
+                          "source [find interface/stlink-dap.cfg]\n"
+                          "st-link backend tcp %lu\n"
+                          "source [find target/stm32f1x.cfg]\n",
+                          port);
+    if (!pp_path_make_private(demo->folder, err))
+        return false;
+    snprintf(demo->config_path, sizeof demo->config_path, "%s/board.cfg", demo->folder);
+    return pp_file_save(demo->config_path, config, (size_t)length, err);
+}
+
+struct pp_demo *pp_demo_start(struct pp_options *options, pp_error *err)
+{
+    struct pp_demo *demo = calloc(1, sizeof *demo);
+    if (!demo) {
+        pp_fail_memory(err);
+        return NULL;
+    }
+    unsigned long port = find_files(demo, err) ? start_board(demo, err) : 0;
+    if (!port || !write_config(demo, port, err)) {
+        pp_demo_end(demo);
+        return NULL;
+    }
+    demo->elf_paths[0] = demo->elf_path;
+    demo->config_paths[0] = demo->config_path;
+    options->elf_paths = demo->elf_paths;
+    options->probe.openocd_files = demo->config_paths;
+    options->throwaway_target = true;
+    if (!options->target)
+        options->target = "stm32f103";
+    return demo;
+}
+
+void pp_demo_attached(struct pp_demo *demo)
+{
+    if (!demo->config_path[0])
+        return;
+    pp_path_remove(demo->config_path);
+    pp_path_remove(demo->folder);
+    demo->config_path[0] = '\0';
+}
+
+void pp_demo_end(struct pp_demo *demo)
+{
+    if (!demo)
+        return;
+    pp_demo_attached(demo);
+    pp_process_end(demo->board);
+    free(demo);
+}

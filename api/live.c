@@ -1,0 +1,142 @@
+#include "api/live.h"
+
+#include <stdlib.h>
+
+#include "api/firmware.h"
+#include "api/relay.h"
+#include "api/rig.h"
+#include "api/spool.h"
+#include "base/os/clock.h"
+#include "base/os/thread.h"
+
+enum {
+    MOST_WAITING_EVENTS = 1 << 20
+}; /* 16 MiB for each consumer: 20 s of SWO at 2 Mbaud. */
+
+struct pp_live {
+    struct pp_rig rig;
+    uint64_t duration_ns, started_ns;
+    struct pp_event_list regions;
+    struct pp_spool *spool;
+    struct pp_relay *to_consumer, *to_spool;
+    struct pp_thread *thread;
+    atomic_bool stopping, hurry, failed, ended;
+    bool stopped;
+    uint64_t end_ns;
+    pp_error capture_failure, spool_failure; /* Each is written by one thread, and read after it has ended. */
+};
+
+static void send_on(void *context, const struct pp_batch *batch)
+{
+    struct pp_live *live = context;
+    live->end_ns = batch->end_ns;
+    pp_relay_send(live->to_consumer, batch);
+    pp_relay_send(live->to_spool, batch);
+}
+
+static void write_to_spool(void *context, const struct pp_batch *batch)
+{
+    struct pp_live *live = context;
+    if (pp_spool_add(live->spool, batch, &live->spool_failure))
+        return;
+    atomic_store(&live->failed, true);
+    atomic_store(&live->stopping, true);
+}
+
+static void send_list(struct pp_live *live, struct pp_event_list *events)
+{
+    struct pp_batch batch = pp_event_list_batch(events, PP_TIMES_ESTIMATED, live->end_ns);
+    send_on(live, &batch);
+    pp_event_list_free(events);
+}
+
+static void run_capture(void *context)
+{
+    struct pp_live *live = context;
+    const struct pp_sink sink = {send_on, live};
+    pp_error *failure = &live->capture_failure;
+    bool ok = pp_capture_step(live->rig.capture, sink, failure);
+    /* After the chip's own regions, which the user's override. */
+    send_list(live, &live->regions);
+    while (ok && !atomic_load(&live->stopping) && (!live->duration_ns || live->end_ns < live->duration_ns))
+        ok = pp_capture_step(live->rig.capture, sink, failure);
+    ok = pp_rig_detach(&live->rig, sink, ok ? failure : NULL) && ok;
+    if (!ok) {
+        struct pp_event_list last_words = {0};
+        pp_event_list_add_text(&last_words, PP_EVENT_WARNING, live->end_ns, PP_WARN_RUN_FAILED,
+                               "The run ended with an error at %.1f s: %s", (double)live->end_ns / 1e9,
+                               failure->message);
+        send_list(live, &last_words);
+        atomic_store(&live->failed, true);
+    }
+    atomic_store(&live->ended, true);
+}
+
+struct pp_live *pp_live_start(const struct pp_options *options, struct pp_symbols *symbols,
+                              struct pp_sink consumer, pp_error *err)
+{
+    struct pp_live *live = calloc(1, sizeof *live);
+    if (!live) {
+        pp_fail_memory(err);
+        return NULL;
+    }
+    live->duration_ns = options->duration_ns;
+    if (pp_firmware_regions(options, &live->regions, err))
+        live->spool = pp_spool_new(options, symbols, err);
+    if (live->spool)
+        live->to_spool = pp_relay_start((struct pp_sink){write_to_spool, live}, MOST_WAITING_EVENTS, err);
+    if (live->to_spool)
+        live->to_consumer = pp_relay_start(consumer, MOST_WAITING_EVENTS, err);
+    if (live->to_consumer && pp_rig_open_probe(&live->rig, options, &live->hurry, err) &&
+        pp_rig_attach(&live->rig, options, symbols, err)) {
+        live->started_ns = pp_now_ns();
+        live->thread = pp_thread_start(run_capture, live, err);
+    }
+    if (live->thread)
+        return live;
+    pp_live_close(live);
+    return NULL;
+}
+
+enum pp_session_state pp_live_state(struct pp_live *live)
+{
+    if (live->duration_ns && pp_now_ns() - live->started_ns > live->duration_ns)
+        atomic_store(&live->hurry, true);
+    if (!atomic_load(&live->ended))
+        return PP_SESSION_RUNNING;
+    return atomic_load(&live->failed) ? PP_SESSION_FAILED : PP_SESSION_FINISHED;
+}
+
+bool pp_live_save(struct pp_live *live, const char *path, pp_error *err)
+{
+    return pp_spool_save(live->spool, path, err);
+}
+
+/* The target and the probe come first: a blocked disk must not keep them waiting. */
+bool pp_live_stop(struct pp_live *live, pp_error *err)
+{
+    if (!live->stopped) {
+        live->stopped = true;
+        atomic_store(&live->stopping, true);
+        atomic_store(&live->hurry, true);
+        pp_thread_join(live->thread);
+        pp_rig_close(&live->rig);
+        pp_relay_finish(live->to_consumer);
+        pp_relay_finish(live->to_spool);
+        if (live->thread && !pp_spool_finish(live->spool, &live->spool_failure))
+            atomic_store(&live->failed, true);
+    }
+    if (live->capture_failure.code)
+        return pp_pass_on(err, &live->capture_failure);
+    return !live->spool_failure.code || pp_pass_on(err, &live->spool_failure);
+}
+
+void pp_live_close(struct pp_live *live)
+{
+    if (!live)
+        return;
+    pp_live_stop(live, NULL);
+    pp_spool_free(live->spool);
+    pp_event_list_free(&live->regions);
+    free(live);
+}

@@ -1,0 +1,16 @@
+/* live.h: a capture on a thread of its own, feeding a consumer and a recording through relays. */
+#pragma once
+#include "api/options.h"
+#include "api/session.h"
+
+struct pp_live;
+
+/* `consumer` is called from another thread. */
+struct pp_live *pp_live_start(const struct pp_options *options, struct pp_symbols *symbols,
+                              struct pp_sink consumer, pp_error *err);
+
+/* As the pp_session functions of the same names. */
+enum pp_session_state pp_live_state(struct pp_live *live);
+bool pp_live_save(struct pp_live *live, const char *path, pp_error *err);
+bool pp_live_stop(struct pp_live *live, pp_error *err);
+void pp_live_close(struct pp_live *live);

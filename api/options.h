@@ -1,0 +1,21 @@
+/* options.h: what a session is to profile, and how. Zero is every field's default. */
+#pragma once
+#include "formats/input.h"
+#include "probe/probe.h"
+#include "targets/cortex_m/capture.h"
+
+struct pp_options {
+    const char *const *elf_paths; /* Ended by NULL, like each list here. May be NULL. */
+    const char *const *regions;   /* "NAME=START-END" */
+
+    struct pp_input_options input;
+    bool wants_code; /* Instructions will be shown, which a recording does not hold. */
+
+    struct pp_probe_options probe;
+    const char *target;
+    enum pp_method method;
+    uint32_t clock_hz, baud, samples_per_s;
+    uint64_t duration_ns;    /* 0: until it is stopped. */
+    const char *record_path; /* NULL: the run is kept in a scratch file, for pp_session_save. */
+    bool throwaway_target;   /* It ends with this program, so its old settings need not be noted on disk. */
+};

@@ -1,0 +1,16 @@
+add_subdirectory(tui)
+
+add_executable(probeprof
+    cli/arguments.c
+    cli/demo.c
+    cli/doctor.c
+    cli/follow.c
+    cli/list.c
+    cli/main.c
+    cli/output.c
+    cli/record.c
+    cli/report.c
+    cli/top.c)
+target_link_libraries(probeprof PRIVATE pp_api pp_export pp_tui)
+target_compile_definitions(probeprof PRIVATE PP_VERSION="${PROJECT_VERSION}")
+set_target_properties(probeprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,201 @@
+#include "ui/cli/arguments.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/text.h"
+
+struct option {
+    const char *name, *letter; /* Either may be "". */
+    const char *value; /* Its name in the help; for a choice, the words between bars. NULL for a flag. */
+    unsigned commands;
+    bool (*read)(const struct option *option, void *field, const char *text, pp_error *err);
+    size_t offset;
+    const char *help;
+};
+
+bool pp_word_list_add(struct pp_word_list *list, const char *word, pp_error *err)
+{
+    if (list->count + 1 == PP_COUNT(list->items))
+        return pp_fail(err, PP_E_ARGUMENT, "too many arguments like '%s': the limit is %zu", word,
+                       list->count);
+    list->items[list->count++] = word;
+    return true;
+}
+
+static bool refuse(const struct option *option, const char *text, const char *expected, pp_error *err)
+{
+    return pp_fail(err, PP_E_ARGUMENT, "%s takes %s, not '%s'", option->name, expected, text);
+}
+
+static bool read_flag(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    *(bool *)field = true;
+    return !text || refuse(option, text, "no value", err);
+}
+
+static bool read_text(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    *(const char **)field = text;
+    return *text || refuse(option, text, option->value, err);
+}
+
+static bool read_item(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    (void)option;
+    return pp_word_list_add(field, text, err);
+}
+
+static bool read_hz(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    return pp_parse_hz(text, field) || refuse(option, text, "a rate such as 72MHz, 2M or 10000", err);
+}
+
+static bool read_duration(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    return (pp_parse_duration(text, field) && *(uint64_t *)field) ||
+           refuse(option, text, "a time such as 10s, 500ms or 2min", err);
+}
+
+/* The words stand in the order of the field's enumerators. */
+static bool read_choice(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    unsigned index = 0;
+    for (const char *word = option->value; *word; index++) {
+        size_t length = strcspn(word, "|");
+        if (length == strlen(text) && strncasecmp(word, text, length) == 0) {
+            memcpy(field, &index, sizeof index);
+            return true;
+        }
+        word += length + (word[length] == '|');
+    }
+    return refuse(option, text, option->value, err);
+}
+
+static bool read_format(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    for (size_t i = 0; pp_export_format(i); i++) {
+        if (strcasecmp(pp_export_format(i)->name, text) == 0) {
+            *(const struct pp_export_format **)field = pp_export_format(i);
+            return true;
+        }
+    }
+    refuse(option, text, "the name of a format", err);
+    return pp_hint(err, "`probeprof list formats` shows them");
+}
+
+enum {
+    ATTACHING = PP_FOR_TOP | PP_FOR_RECORD | PP_FOR_DOCTOR,
+    SAMPLING = ATTACHING | PP_FOR_DEMO,
+    TIMED = PP_FOR_TOP | PP_FOR_RECORD | PP_FOR_DEMO,
+    SHOWING = PP_FOR_TOP | PP_FOR_REPORT | PP_FOR_DEMO,
+    READING = PP_FOR_TOP | PP_FOR_REPORT,
+    EVERY = SAMPLING | PP_FOR_REPORT | PP_FOR_LIST,
+};
+
+#define FIELD(name) offsetof(struct pp_arguments, name)
+
+static const struct option options[] = {
+    {"--target", "", "CHIP", SAMPLING, read_text, FIELD(options.target), "the chip; identified if left out"},
+    {"--probe", "", "PROBE", ATTACHING, read_text, FIELD(options.probe.spec), "auto, or openocd[:HOST:PORT]"},
+    {"--openocd-file", "-f", "FILE", ATTACHING, read_item, FIELD(openocd_files),
+     "start OpenOCD with this file (repeatable)"},
+    {"--method", "", "auto|swo|pcsr", SAMPLING, read_choice, FIELD(options.method),
+     "how PC samples are taken"},
+    {"--clock", "", "HZ", SAMPLING, read_hz, FIELD(options.clock_hz), "the core clock; measured if left out"},
+    {"--baud", "", "RATE", SAMPLING, read_hz, FIELD(options.baud), "of the SWO pin"},
+    {"--rate", "", "RATE", SAMPLING, read_hz, FIELD(options.samples_per_s), "SWO samples a second"},
+    {"--speed", "", "HZ", SAMPLING, read_hz, FIELD(options.probe.wire_hz),
+     "of the debug wire; speeds up polling"},
+    {"--duration", "", "TIME", TIMED, read_duration, FIELD(options.duration_ns), "stop after this long"},
+    {"--output", "-o", "FILE", TIMED, read_text, FIELD(options.record_path), "record the run to this file"},
+    {"--output", "-o", "FILE", PP_FOR_REPORT, read_text, FIELD(output), "write here, not to standard output"},
+    {"--elf", "", "FILE", ATTACHING | PP_FOR_REPORT, read_item, FIELD(elfs), "the firmware (repeatable)"},
+    {"--format", "", "FORMAT", SHOWING, read_format, FIELD(format), "text or json"},
+    {"--by", "", "function|file|line", SHOWING, read_choice, FIELD(summary.grouping),
+     "what a row stands for"},
+    {"--awake", "", NULL, SHOWING, read_flag, FIELD(summary.awake), "shares of the time awake"},
+    {"--region", "", "NAME=START-END", SHOWING | PP_FOR_RECORD, read_item, FIELD(regions),
+     "name code that no ELF has (repeatable)"},
+    {"--source-map", "", "OLD=NEW", SHOWING, read_item, FIELD(source_maps),
+     "sources under OLD are under NEW here"},
+    {"--framing", "", "auto|plain|tpiu", READING, read_choice, FIELD(options.input.framing),
+     "of a raw SWO file"},
+    {"--help", "-h", NULL, EVERY, read_flag, FIELD(help), "show this help"},
+};
+
+static bool refuse_unknown(const char *name, const char *command, unsigned bit, pp_error *err)
+{
+    const struct option *nearest = NULL;
+    size_t least_distance = 3;
+    for (const struct option *option = options; option < options + PP_COUNT(options); option++) {
+        if (strcmp(name, option->name) == 0 || strcmp(name, option->letter) == 0) {
+            pp_fail(err, PP_E_ARGUMENT, "%s is no option of `%s`", name, command);
+            return pp_hint(err, "`probeprof %s --help` lists its options", command);
+        }
+        size_t distance = pp_name_distance(name, option->name);
+        if (option->commands & bit && distance < least_distance && strlen(name) > 2) {
+            least_distance = distance;
+            nearest = option;
+        }
+    }
+    pp_fail(err, PP_E_ARGUMENT, "unknown option %s", name);
+    return nearest ? pp_hint(err, "did you mean %s?", nearest->name)
+                   : pp_hint(err, "`probeprof %s --help` lists the options", command);
+}
+
+/* Reads the option at `**words`, and its value, and leaves `*words` at the last word used. */
+static bool read_option(struct pp_arguments *arguments, const char *command, unsigned bit, char ***words,
+                        pp_error *err)
+{
+    const char *word = **words;
+    size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)length, word);
+    const char *value = word[length] ? word + length + (word[1] == '-') : NULL;
+    for (const struct option *option = options; option < options + PP_COUNT(options); option++) {
+        if (!(option->commands & bit) ||
+            (strcmp(name, option->name) != 0 && strcmp(name, option->letter) != 0))
+            continue;
+        if (option->value && !value) {
+            if (!(*words)[1])
+                return pp_fail(err, PP_E_ARGUMENT, "%s needs a value: %s", name, option->value);
+            value = *++*words;
+        }
+        return option->read(option, (char *)arguments + option->offset, value, err);
+    }
+    return refuse_unknown(word[1] == '-' || !value ? name : word, command, bit, err);
+}
+
+bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enum pp_command_bit bit,
+                        char **words, pp_error *err)
+{
+    *arguments = (struct pp_arguments){0};
+    arguments->options.elf_paths = arguments->elfs.items;
+    arguments->options.regions = arguments->regions.items;
+    arguments->options.probe.openocd_files = arguments->openocd_files.items;
+    for (; *words; words++) {
+        bool is_option = (*words)[0] == '-' && (*words)[1];
+        if (!(is_option ? read_option(arguments, command, bit, &words, err)
+                        : pp_word_list_add(&arguments->operands, *words, err)))
+            return false;
+    }
+    const char *probe = arguments->options.probe.spec;
+    if (arguments->openocd_files.count && probe && strcasecmp(probe, "auto") != 0 &&
+        strcasecmp(probe, "openocd") != 0)
+        return pp_fail(err, PP_E_ARGUMENT, "-f starts an OpenOCD, so it cannot go with --probe %s", probe);
+    return true;
+}
+
+void pp_arguments_describe(enum pp_command_bit bit, struct pp_buffer *help)
+{
+    for (const struct option *option = options; option < options + PP_COUNT(options); option++) {
+        char usage[64];
+        snprintf(usage, sizeof usage, "%s%s%s %s", option->letter, option->letter[0] ? ", " : "    ",
+                 option->name, option->value ? option->value : "");
+        if (option->commands & bit)
+            pp_buffer_printf(help, "  %-30s %s\n", usage, option->help);
+    }
+}

@@ -1,0 +1,29 @@
+/* demo.c: the live view on the virtual board. */
+#include "api/demo.h"
+#include "api/open.h"
+#include "base/os/console.h"
+#include "ui/cli/commands.h"
+#include "ui/cli/follow.h"
+
+bool pp_command_demo(struct pp_arguments *arguments, pp_error *err)
+{
+    if (arguments->operands.count) {
+        pp_fail(err, PP_E_ARGUMENT, "`demo` runs its own firmware, and takes no '%s'",
+                arguments->operands.items[0]);
+        return pp_hint(err, "to profile a board, run `probeprof app.elf`");
+    }
+    struct pp_sources *sources = pp_follow_sources(arguments, err);
+    if (!sources)
+        return false;
+    bool in_view = pp_follow_prepare_view(arguments);
+    pp_console_catch_interrupts();
+    struct pp_demo *demo = pp_demo_start(&arguments->options, err);
+    struct pp_session *session = demo ? pp_session_start(&arguments->options, err) : NULL;
+    if (session)
+        pp_demo_attached(demo);
+    bool ok = session && pp_follow_show(session, arguments, sources, in_view ? "demo.elf" : NULL, err);
+    pp_session_close(session);
+    pp_demo_end(demo);
+    pp_sources_free(sources);
+    return ok;
+}

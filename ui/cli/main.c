@@ -1,0 +1,115 @@
+/* main.c: picks the command, and turns its outcome into an exit status. */
+#include <locale.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/os/console.h"
+#include "base/os/path.h"
+#include "base/text.h"
+#include "ui/cli/commands.h"
+#include "ui/cli/output.h"
+
+enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2
+};
+
+static const struct command {
+    const char *name, *operands, *purpose;
+    enum pp_command_bit bit;
+    bool (*run)(struct pp_arguments *arguments, pp_error *err);
+} commands[] = {
+    {"top", "app.elf | run.ppr", "show hotspots live, or browse a recording", PP_FOR_TOP, pp_command_top},
+    {"record", "app.elf", "sample into a recording, run.ppr by default", PP_FOR_RECORD, pp_command_record},
+    {"report", "INPUT", "print the profile of a recording or raw SWO", PP_FOR_REPORT, pp_command_report},
+    {"doctor", "[app.elf]", "check the probe, the chip and the ELF", PP_FOR_DOCTOR, pp_command_doctor},
+    {"demo", "", "show the live view on a virtual board", PP_FOR_DEMO, pp_command_demo},
+    {"list", "targets|probes|formats", "show what this build knows", PP_FOR_LIST, pp_command_list},
+};
+
+static void describe_program(struct pp_buffer *help)
+{
+    pp_buffer_printf(help,
+                     "probeprof shows where a microcontroller spends its time, through its debug probe.\n\n"
+                     "Usage: probeprof [COMMAND] [OPTIONS] ...    (without a command: top)\n\n");
+    for (const struct command *command = commands; command < commands + PP_COUNT(commands); command++)
+        pp_buffer_printf(help, "  %-6s %-23s %s\n", command->name, command->operands, command->purpose);
+    pp_buffer_printf(help,
+                     "\nExamples:\n"
+                     "  probeprof --target stm32f103 app.elf      through an OpenOCD that is running\n"
+                     "  probeprof app.elf -f interface/stlink-dap.cfg -f target/stm32f1x.cfg\n"
+                     "  probeprof record app.elf --duration 10s -o run.ppr\n"
+                     "  probeprof report run.ppr --format json\n\n"
+                     "`probeprof COMMAND --help` lists a command's options, and --version the version.\n"
+                     "Exit status: 0 done, 1 failed, 2 wrong usage.\n");
+}
+
+static bool print_help(const struct command *command, pp_error *err)
+{
+    struct pp_buffer help = {0};
+    if (command) {
+        pp_buffer_printf(&help, "Usage: probeprof %s [OPTIONS] %s\n  %s\n\nOptions:\n", command->name,
+                         command->operands, command->purpose);
+        pp_arguments_describe(command->bit, &help);
+    } else {
+        describe_program(&help);
+    }
+    bool ok = pp_output_write(&help, NULL, err);
+    pp_buffer_free(&help);
+    return ok;
+}
+
+static const struct command *find_command(const char *word, size_t most_distance)
+{
+    for (const struct command *command = commands; word && command < commands + PP_COUNT(commands); command++)
+        if (pp_name_distance(word, command->name) <= most_distance)
+            return command;
+    return NULL;
+}
+
+/* A bare word that names no file is a mistyped command rather than an ELF. */
+static bool check_first_word(const char *word, pp_error *err)
+{
+    if (word[0] == '-' || strpbrk(word, "./") || pp_path_exists(word))
+        return true;
+    const struct command *nearest = find_command(word, 1) ? find_command(word, 1) : find_command(word, 2);
+    pp_fail(err, PP_E_ARGUMENT, "'%s' is neither a command nor a file", word);
+    return nearest ? pp_hint(err, "did you mean `probeprof %s`?", nearest->name)
+                   : pp_hint(err, "`probeprof --help` lists the commands");
+}
+
+static bool run(char **words, pp_error *err)
+{
+    if (strcmp(words[0], "--version") == 0)
+        return puts("probeprof " PP_VERSION) >= 0 || pp_fail(err, PP_E_IO, "cannot write the output");
+    if (strcmp(words[0], "help") == 0)
+        return print_help(find_command(words[1], 0), err);
+    const struct command *named = find_command(words[0], 0);
+    if (!named && !check_first_word(words[0], err))
+        return false;
+    const struct command *command = named ? named : &commands[0];
+    struct pp_arguments arguments;
+    if (!pp_arguments_parse(&arguments, command->name, command->bit, named ? words + 1 : words, err))
+        return false;
+    return arguments.help ? print_help(named, err) : command->run(&arguments, err);
+}
+
+int main(int count, char **words)
+{
+    /* Only the character set: numbers are always written with a point. */
+    setlocale(LC_CTYPE, "");
+    pp_console_survive_write_errors();
+    if (count < 2) {
+        struct pp_buffer help = {0};
+        describe_program(&help);
+        fputs(pp_buffer_text(&help), stderr);
+        pp_buffer_free(&help);
+        return EXIT_USAGE;
+    }
+    pp_error error = {0};
+    if (run(words + 1, &error))
+        return EXIT_DONE;
+    pp_output_error(&error);
+    return error.code == PP_E_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+}

@@ -1,0 +1,18 @@
+/* output.h: results to standard output or a file; warnings and errors to standard error. */
+#pragma once
+#include <stdio.h>
+
+#include "api/session.h"
+#include "ui/cli/arguments.h"
+
+/* A NULL `path`, or "-", is standard output. A file is written whole or not at all. */
+bool pp_output_write(const struct pp_buffer *text, const char *path, pp_error *err);
+
+/* Writes the session's report as the arguments ask. */
+bool pp_output_report(struct pp_session *session, const struct pp_arguments *arguments, pp_error *err);
+
+void pp_output_warnings(const struct pp_summary *summary);
+void pp_output_error(const pp_error *error);
+
+/* Prints `text` after `lead`, in lines that start under its first word. */
+void pp_output_paragraph(FILE *stream, const char *lead, const char *text);

@@ -1,0 +1,47 @@
+/* record.c: sampling into a .ppr file. */
+#include <inttypes.h>
+
+#include "api/open.h"
+#include "base/os/console.h"
+#include "base/os/path.h"
+#include "base/text.h"
+#include "ui/cli/commands.h"
+#include "ui/cli/follow.h"
+#include "ui/cli/output.h"
+
+static void tell_outcome(struct pp_session *session, const char *path, bool complete)
+{
+    struct pp_summary *summary = pp_session_summarise(session, &(struct pp_summary_options){0}, NULL);
+    if (!summary)
+        return;
+    char name[PP_PATH_SIZE];
+    pp_text_printable(name, sizeof name, path);
+    if (complete) {
+        pp_output_warnings(summary);
+        fprintf(stderr, "Recorded %" PRIu64 " samples by %s in %.1f s. See them with: probeprof report %s\n",
+                summary->samples.total, summary->method, summary->duration_s, name);
+    } else {
+        fprintf(stderr, "What was recorded before the error is kept in %s.\n", name);
+    }
+    pp_summary_free(summary);
+}
+
+bool pp_command_record(struct pp_arguments *arguments, pp_error *err)
+{
+    struct pp_options *options = &arguments->options;
+    if (!pp_follow_take_elfs(arguments, true, err))
+        return false;
+    if (!options->record_path)
+        options->record_path = "run.ppr";
+    pp_console_catch_interrupts();
+    struct pp_session *session = pp_session_start(options, err);
+    if (!session)
+        return false;
+    pp_follow_wait(session, options->duration_ns);
+    bool sampled;
+    bool ok = pp_follow_stop(session, &sampled, err);
+    if (sampled && (ok || err->code != PP_E_UNSUPPORTED))
+        tell_outcome(session, options->record_path, ok);
+    pp_session_close(session);
+    return ok;
+}
