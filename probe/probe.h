@@ -22,16 +22,24 @@ enum pp_probe_news {
     PP_NEWS_HALT = 2,
 };
 
+/* A way into one of the chip's buses. */
+struct pp_access_port {
+    uint32_t target_select; /* The debug port's TARGETSEL value on a multidrop wire; else 0. */
+    uint32_t number;        /* On an ADIv6 debug port, its address. */
+};
+
 struct pp_probe_info {
     char name[96];      /* "ST-Link V2J37 via OpenOCD 0.12.0" */
     char identity[320]; /* The same whenever this probe is reached this way. */
     char advice[200];   /* What would make it work better; "" if nothing. */
     uint32_t target_millivolts;
     bool knows_voltage;
-    uint32_t debug_port_id; /* DPIDR; 0 if unknown. */
-    uint32_t rom_table;     /* Its address; 0 if unknown. */
-    uint32_t wire_hz;       /* 0 if unknown. */
-    bool block_reads;       /* Repeated reads follow each other on the wire, not one to a round trip. */
+    uint32_t debug_port_id;     /* DPIDR; 0 if unknown. */
+    uint32_t target_id;         /* TARGETID; 0 if unknown. */
+    struct pp_access_port port; /* The one in use: at first, that of the first Cortex-M. */
+    uint32_t rom_table;         /* Its address; 0 if unknown. */
+    uint32_t wire_hz;           /* 0 if unknown. */
+    bool block_reads;           /* Repeated reads follow each other on the wire, not one to a round trip. */
 
     uint32_t swo_usual_baud; /* The fastest that it carries safely; 0 if it cannot capture SWO. */
     char swo_obstacle[160];  /* Why it cannot. */
@@ -78,6 +86,15 @@ struct pp_probe_ops {
 
     /* Optional: one attempt to reach a chip that has stopped answering. */
     bool (*reconnect)(struct pp_probe *probe, pp_error *err);
+
+    /* Optional: sends later accesses through another port, and updates `port` and `rom_table`. It is cheap.
+     * PP_E_UNSUPPORTED if this probe cannot reach that port. */
+    bool (*select_port)(struct pp_probe *probe, struct pp_access_port port, pp_error *err);
+
+    /* Optional: the core runs at `core_hz`, or at an unknown clock if that is 0. Unless the user has fixed
+     * the wire's clock, the driver picks the fastest that reads back correctly, up to a sixth of the core's.
+     */
+    bool (*tune_wire)(struct pp_probe *probe, uint32_t core_hz, pp_error *err);
 };
 
 /* A driver's own struct begins with this. */
@@ -89,8 +106,10 @@ struct pp_probe {
 struct pp_probe_options {
     const char *spec;                 /* As given to --probe; NULL means "auto". */
     const char *const *openocd_files; /* Start an OpenOCD with these; ended by NULL. May be NULL. */
-    uint32_t wire_hz;                 /* 0 leaves the choice to the driver. */
-    const atomic_bool *hurry;         /* Once set, a busy server is no longer waited for. May be NULL. */
+    const uint32_t
+        *target_selects; /* Multidrop debug ports to try if nothing else answers; ended by 0. May be NULL. */
+    uint32_t wire_hz;    /* 0 leaves the choice to the driver. */
+    const atomic_bool *hurry; /* Once set, a busy server is no longer waited for. May be NULL. */
 };
 
 /* Attaches without halting or resetting. A started OpenOCD lives no longer than the calling thread. */
