@@ -7,6 +7,9 @@ enum {
     TEXT_WRITE = 6,
     REPEATED_PORT = 2,
     TIME_AFTER_DATA = 2,
+    RECENT_VALUES = 16,
+    LOW_PORTS = 8,
+    END_OF_ON_CHIP_MEMORY = 0x40000000,
 };
 
 static unsigned weigh_pc(struct pp_itm_evidence *evidence, uint32_t pc, const struct pp_pc_filter *filter)
@@ -21,6 +24,14 @@ static unsigned weigh_pc(struct pp_itm_evidence *evidence, uint32_t pc, const st
     return 0;
 }
 
+static unsigned weigh_data_pc(struct pp_itm_evidence *evidence, const struct pp_itm_packet *packet,
+                              const struct pp_pc_filter *filter)
+{
+    bool is_whole_pc = packet->size == PP_ITM_PC_BYTES && !(packet->value & 1) &&
+                       (packet->value < END_OF_ON_CHIP_MEMORY || pp_pc_filter_knows(filter, packet->value));
+    return is_whole_pc && weigh_pc(evidence, packet->value, filter) > 0 ? PP_EVIDENCE_EXCEPTION : 0;
+}
+
 static bool is_text(const struct pp_itm_packet *packet)
 {
     for (unsigned i = 0; i + 1 < packet->size; i++) {
@@ -31,22 +42,34 @@ static bool is_text(const struct pp_itm_packet *packet)
     return true;
 }
 
+/* A steady stream at the wrong baud rate repeats a few values for ever, so only a new one shows anything. */
+static bool is_new_value(struct pp_itm_evidence *evidence, uint32_t value)
+{
+    uint64_t bit = UINT64_C(1) << (value * UINT32_C(0x9E3779B1) >> 26);
+    if (evidence->recent_values & bit)
+        return false;
+    if (++evidence->recent_count % RECENT_VALUES == 0)
+        evidence->recent_values = 0;
+    evidence->recent_values |= bit;
+    return true;
+}
+
 static unsigned weigh_write(struct pp_itm_evidence *evidence, const struct pp_itm_packet *packet)
 {
     bool same_port =
         packet->header == evidence->write_headers[0] || packet->header == evidence->write_headers[1];
-    /* A steady stream at the wrong baud rate repeats a few bytes for ever, so repetition shows nothing. */
-    bool varies = packet->value != evidence->write_value && (uint8_t)packet->value != packet->header;
     if (!same_port) {
         evidence->write_headers[1] = evidence->write_headers[0];
         evidence->write_headers[0] = packet->header;
     }
-    evidence->write_value = packet->value;
 
+    bool is_new = is_new_value(evidence, packet->value);
     unsigned port = packet->header >> 3;
     if (port == 0 && is_text(packet))
-        return varies ? TEXT_WRITE : REPEATED_PORT;
-    return same_port && varies ? REPEATED_PORT : 0;
+        return is_new ? TEXT_WRITE : REPEATED_PORT;
+    /* A receiver that runs too slowly fills the top of its bytes with ones, and so makes high ports. */
+    bool likely_port = port < LOW_PORTS || packet->size == PP_ITM_PC_BYTES;
+    return same_port && is_new && likely_port ? REPEATED_PORT : 0;
 }
 
 static unsigned weigh(struct pp_itm_evidence *evidence, const struct pp_itm_packet *packet,
@@ -56,9 +79,7 @@ static unsigned weigh(struct pp_itm_evidence *evidence, const struct pp_itm_pack
     case PP_ITM_PC:
         return weigh_pc(evidence, packet->value, filter);
     case PP_ITM_DATA_PC:
-        return packet->size == PP_ITM_PC_BYTES && !(packet->value & 1)
-                   ? weigh_pc(evidence, packet->value, filter) / 2
-                   : 0;
+        return weigh_data_pc(evidence, packet, filter);
     case PP_ITM_SLEEP:
         return PP_EVIDENCE_SLEEP;
     case PP_ITM_EXCEPTION:
@@ -72,7 +93,7 @@ static unsigned weigh(struct pp_itm_evidence *evidence, const struct pp_itm_pack
     case PP_ITM_WRITE:
         return weigh_write(evidence, packet);
     case PP_ITM_LOCAL_TIME:
-        return evidence->last_type == PP_ITM_DATA_VALUE ? TIME_AFTER_DATA : 0;
+        return evidence->after_new_data ? TIME_AFTER_DATA : 0;
     default:
         return 0;
     }
@@ -82,5 +103,5 @@ void pp_itm_weigh(struct pp_itm_evidence *evidence, const struct pp_itm_packet *
                   const struct pp_pc_filter *filter)
 {
     evidence->bits += weigh(evidence, packet, filter);
-    evidence->last_type = packet->type;
+    evidence->after_new_data = packet->type == PP_ITM_DATA_VALUE && is_new_value(evidence, packet->value);
 }

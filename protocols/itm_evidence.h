@@ -16,10 +16,11 @@ enum {
 /* What a run has shown so far. Start with one that is all zeros. */
 struct pp_itm_evidence {
     unsigned bits;
-    enum pp_itm_type last_type;
+    bool after_new_data;
     uint32_t areas[2]; /* Of the latest PCs in unknown code, plus 1. */
     uint8_t write_headers[2];
-    uint32_t write_value;
+    uint64_t recent_values; /* A bit for the hash of each. */
+    unsigned recent_count;
 };
 
 /* Adds a valid packet to the run. */

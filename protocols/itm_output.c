@@ -120,11 +120,11 @@ size_t pp_itm_output_samples(struct pp_itm_output *output, const uint8_t *bytes,
 }
 
 /* How many samples `itm_bytes` held, if they were like the rest of the stream. */
-static uint64_t samples_in(const struct pp_itm_output *output, uint64_t itm_bytes)
+static uint64_t samples_in(const struct pp_itm_output *output, uint64_t wire_bytes, uint64_t itm_bytes)
 {
     if (output->totals.samples == 0)
         return 0;
-    if (itm_bytes <= PP_ITM_PC_BYTES)
+    if (wire_bytes <= PP_ITM_PC_BYTES) /* The remains of one packet. */
         return output->totals.samples * 4 >= output->totals.packets;
     return (uint64_t)((double)itm_bytes * (double)output->totals.samples / (double)output->believed_bytes +
                       0.5);
@@ -132,7 +132,7 @@ static uint64_t samples_in(const struct pp_itm_output *output, uint64_t itm_byte
 
 void pp_itm_output_damage(struct pp_itm_output *output, uint64_t wire_bytes, uint64_t itm_bytes)
 {
-    add_damage(output, samples_in(output, itm_bytes), wire_bytes);
+    add_damage(output, samples_in(output, wire_bytes, itm_bytes), wire_bytes);
     struct pp_pc_ruling ruling;
     pp_pc_filter_note_damage(&output->filter, &ruling);
     apply(output, &ruling);

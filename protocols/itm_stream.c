@@ -13,6 +13,7 @@ enum {
     UNDECIDED_BYTES = 128,
     FIRST_RUN_BYTES = 64, /* Four TPIU frames, which never read as plain packets for so long. */
     LOCK_EVIDENCE = 64,
+    MAX_BARREN_BYTES = 24,
     SHORT_STREAM_EVIDENCE = 16,
 };
 
@@ -61,7 +62,7 @@ static bool can_begin_run(const struct pp_itm_stream *stream, const struct pp_it
     case PP_ITM_OVERFLOW:
         return output->totals.overflows * 16 > output->totals.packets;
     case PP_ITM_WRITE:
-        return packet->header == stream->write_header ||
+        return packet->header == stream->context.write_headers[0] ||
                (output->totals.samples == 0 && packet->header < 0x40);
     case PP_ITM_DATA_PC:
     case PP_ITM_DATA_VALUE:
@@ -77,14 +78,24 @@ static bool can_begin_run(const struct pp_itm_stream *stream, const struct pp_it
     }
 }
 
+/* When the front of a PC packet is lost, its upper half can read as a write to a port that nothing uses. */
+static bool is_tail_of_pc(const struct pp_itm_stream *stream, const struct pp_itm_packet *packet,
+                          const struct pp_itm_output *output)
+{
+    return packet->type == PP_ITM_WRITE && packet->size == 3 &&
+           !memchr(stream->context.write_headers, packet->header, sizeof stream->context.write_headers) &&
+           packet->value != 0 && pp_pc_filter_knows(&output->filter, packet->value << 16);
+}
+
 /* Judges the run of packets at the front of `bytes`. The answer never depends on where the stream was split:
  * if more bytes could change it, it is WAIT. */
 static struct judgement judge(const struct pp_itm_stream *stream, const uint8_t *bytes, size_t size,
                               bool ended, const struct pp_itm_output *output)
 {
     struct demand demand = current_demand(stream);
-    struct pp_itm_evidence evidence = {.write_headers = {stream->write_header}};
-    size_t length = 0;
+    struct pp_itm_evidence evidence = stream->context;
+    bool suspects_damage = output->filter.seen_damage;
+    size_t length = 0, barren = 0;
     while (length < PP_ITM_MAX_RUN) {
         struct pp_itm_packet packet = pp_itm_parse(bytes + length, size - length);
         if (packet.type == PP_ITM_INCOMPLETE) {
@@ -93,10 +104,18 @@ static struct judgement judge(const struct pp_itm_stream *stream, const uint8_t 
             bool enough = length > 0 && evidence.bits >= demand.evidence_at_end;
             return enough ? (struct judgement){BELIEVE, length} : (struct judgement){SKIP, 1};
         }
-        if (packet.type == PP_ITM_INVALID || (length == 0 && !can_begin_run(stream, &packet, output)))
+        if (packet.type == PP_ITM_INVALID || (suspects_damage && is_tail_of_pc(stream, &packet, output)) ||
+            (length == 0 && !can_begin_run(stream, &packet, output)))
             return (struct judgement){SKIP, 1};
 
+        unsigned bits_before = evidence.bits;
         pp_itm_weigh(&evidence, &packet, &output->filter);
+        suspects_damage |= packet.type == PP_ITM_PC && evidence.bits == bits_before;
+        /* Garbage that happens to parse must not ride in on the good packets after it. */
+        barren = evidence.bits == bits_before ? barren + packet.size : 0;
+        if (stream->verdict == PP_TRACE_GARBAGE && barren > MAX_BARREN_BYTES)
+            return (struct judgement){SKIP, 1};
+
         bool follows_believed = stream->in_step && length == 0;
         length += packet.size;
         if (length >= demand.bytes &&
@@ -137,11 +156,11 @@ static void believe(struct pp_itm_stream *stream, const uint8_t *bytes, size_t s
     stream->in_step = true;
     for (size_t at = 0; at < size;) {
         struct pp_itm_packet packet = pp_itm_parse(bytes + at, available - at);
-        if (packet.type == PP_ITM_WRITE)
-            stream->write_header = packet.header;
+        pp_itm_weigh(&stream->context, &packet, &output->filter);
         pp_itm_output_packet(output, &packet);
         at += packet.size;
     }
+    stream->context.bits = 0;
 }
 
 static void decode_held(struct pp_itm_stream *stream, bool ended, struct pp_itm_output *output)

@@ -15,10 +15,10 @@ enum {
 struct pp_itm_stream {
     enum pp_trace_verdict verdict;
     bool in_step;
-    uint64_t skipped;         /* Since the last believed packet. */
-    uint64_t debt;            /* Grows with damage and shrinks with believed bytes. */
-    uint64_t believed_before; /* The output's count when the debt was last reduced. */
-    uint8_t write_header;     /* Of the latest believed write. */
+    uint64_t skipped;               /* Since the last believed packet. */
+    uint64_t debt;                  /* Grows with damage and shrinks with believed bytes. */
+    uint64_t believed_before;       /* The output's count when the debt was last reduced. */
+    struct pp_itm_evidence context; /* What believed runs have shown, with no bits. */
     size_t held;
     uint8_t bytes[PP_ITM_MAX_RUN + PP_ITM_MAX_BYTES + PP_ITM_MAX_FEED];
 };

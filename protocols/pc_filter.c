@@ -6,8 +6,7 @@
 
 enum {
     SAMPLE_WEIGHT = 2, /* A damaged place takes 1 away, and at most one in five puts a PC in any one area. */
-    BELIEF_ON_CLEAN_LINK = 2 * SAMPLE_WEIGHT,
-    BELIEF_AFTER_DAMAGE = PP_AREA_MAX_PARKED * SAMPLE_WEIGHT,
+    BELIEF = PP_AREA_MAX_PARKED * SAMPLE_WEIGHT, /* More than one damaged TPIU frame can supply. */
 };
 
 void pp_pc_filter_init(struct pp_pc_filter *filter, struct pp_image code)
@@ -83,7 +82,7 @@ void pp_pc_filter_offer(struct pp_pc_filter *filter, uint32_t pc, struct pp_pc_r
     struct pp_code_area *area = area_for(filter, pc, ruling);
     uint8_t *weight = &filter->weights[area->number];
     *weight = (uint8_t)PP_MIN(*weight + SAMPLE_WEIGHT, PP_AREA_FULL_WEIGHT);
-    area->believed |= *weight >= (filter->seen_damage ? BELIEF_AFTER_DAMAGE : BELIEF_ON_CLEAN_LINK);
+    area->believed |= *weight >= BELIEF;
     if (area->believed) {
         release_parked(area, ruling);
         ruling->believed[ruling->believed_count++] = pc;
@@ -119,7 +118,8 @@ void pp_pc_filter_finish(struct pp_pc_filter *filter, struct pp_pc_ruling *rulin
     ruling->believed_count = ruling->refused_count = 0;
     for (size_t i = 0; i < filter->area_count; i++) {
         struct pp_code_area *area = &filter->areas[i];
-        if (area->parked_count > 0 && !filter->seen_damage && !resembles_known_code(filter, area->parked[0]))
+        bool is_doubtful = area->parked_count == 1 && resembles_known_code(filter, area->parked[0]);
+        if (!filter->seen_damage && !is_doubtful)
             release_parked(area, ruling);
         ruling->refused_count += area->parked_count;
         area->parked_count = 0;

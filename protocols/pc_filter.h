@@ -9,7 +9,7 @@
 enum {
     PP_AREA_SHIFT = 18, /* 256 KiB: code that is spread thinly still adds up. */
     PP_AREA_FULL_WEIGHT = 32,
-    PP_AREA_MAX_PARKED = 3,
+    PP_AREA_MAX_PARKED = 4,
     PP_MAX_AREAS = 64,
 };
 

@@ -183,11 +183,13 @@ static bool follow(struct pp_tpiu_stream *stream, const struct pp_pc_filter *fil
     if (step.type == PP_TPIU_INCOMPLETE)
         return false;
     /* Damage and misalignment both look like another source, so one is trusted only for a while. */
-    if (step.type == PP_TPIU_INVALID || (step.has_foreign_source && stream->foreign_allowance == 0)) {
+    bool just_resumed = stream->latest.wire_size == 0;
+    bool needs_trust = step.has_foreign_source && !just_resumed;
+    if (step.type == PP_TPIU_INVALID || (needs_trust && stream->foreign_allowance == 0)) {
         stream->state = PP_TPIU_REALIGNING;
         return true;
     }
-    stream->foreign_allowance -= step.has_foreign_source;
+    stream->foreign_allowance -= needs_trust;
     accept_latest(stream);
     stream->latest = step;
     stream->reader = reader;
@@ -206,12 +208,11 @@ static bool realign(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_out
         consider(&search, position, stream->reader);
     struct pp_tpiu_fit as_before = search.fit;
     /* The likeliest causes come first, since they win ties: a changed byte, then a dropped one. */
-    for (size_t back = 0; back < FRAME + (stream->latest.wire_size > 0 ? PP_MIN(position, LOOK_BACK) : 0);
-         back++)
+    for (size_t back = 0;
+         back < FRAME + (stream->latest.wire_size >= FRAME ? PP_MIN(position, LOOK_BACK) : 0); back++)
         consider_start(&search, position + FRAME - back, stream->reader.itm_id);
 
-    bool just_resumed = stream->latest.wire_size == 0;
-    if (as_before.sound && (just_resumed || as_before.score + PP_EVIDENCE_KNOWN_PC >= search.fit.score)) {
+    if (as_before.sound && as_before.score + PP_EVIDENCE_KNOWN_PC >= search.fit.score) {
         stream->foreign_trust = PP_MIN(2 * stream->foreign_trust + 1, MAX_FOREIGN_TRUST);
         stream->foreign_allowance = stream->foreign_trust;
         stream->state = PP_TPIU_FOLLOWING;

@@ -1,7 +1,8 @@
 /* trace_decoder.h: the one path from SWO bytes to events, live or from a file.
  *
  * It needs no sync packet, finds out whether the bytes are in TPIU frames, recovers after damage, and keeps
- * implausible PCs out. Any split of a stream into pieces gives the same events, their times aside. */
+ * implausible PCs out. Any split of a stream into pieces gives the same events, their times aside.
+ * The first samples in code that `code` does not cover come late, once later ones have borne them out. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

@@ -92,7 +92,9 @@ static void data_trace_pcs_are_not_samples(void **state)
     struct decoded decoded = decode_capture("m7-datatrace", 0);
     assert_int_equal(decoded.status.verdict, PP_TRACE_GOOD);
     assert_int_equal(decoded.status.samples + decoded.status.overflows, 0);
-    assert_in_range(decoded.status.packets, 876 + 875 + 875, 876 + 876 + 875 + 3);
+    const size_t whole =
+        876 + 875 + 875 + 3; /* Each of two splices may also cost the two packets before it. */
+    assert_in_range(decoded.status.packets, whole - 4, whole);
     pp_event_list_free(&decoded.events);
 }
 
