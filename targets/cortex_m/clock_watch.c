@@ -82,12 +82,13 @@ bool pp_clock_watch_inspect(struct pp_clock_watch *watch, struct pp_run_context 
 
     uint32_t counts[PP_PROBE_MOST_WORDS];
     uint64_t begin_ns = pp_run_time(run);
-    if (!run->probe->ops->read_repeated(run->probe, DWT_CYCCNT, counts, words, err))
+    uint32_t address = timed && !is_long ? SYST_CVR : DWT_CYCCNT;
+    if (!run->probe->ops->read_repeated(run->probe, address, counts, words, err))
         return false;
     if (timed)
         pp_awake_clock_add_block(&watch->awake, counts, words, is_long, pp_run_time(run) - begin_ns);
     /* A halt looks the same, so this is believed only once the next reading has been taken. */
-    for (size_t i = 1; i < words; i++)
+    for (size_t i = 1; address == DWT_CYCCNT && i < words; i++)
         watch->seemed_to_stop |= counts[i] == counts[i - 1];
     return true;
 }

@@ -6,6 +6,9 @@
 #define CPUID_VARIANT(word) ((word) >> 20 & 0xFU)
 #define CPUID_REVISION(word) ((word)&0xFU)
 
+/* Unlike SYST_CSR, this can be read without the firmware noticing (B3.3). */
+#define SYST_CVR 0xE000E018U
+
 #define DHCSR 0xE000EDF0U
 #define DHCSR_S_HALT (1U << 17)
 #define DHCSR_S_SLEEP (1U << 18)

@@ -14,24 +14,42 @@ enum {
     WIDE_WFE = 0x8002,
     WIDE_WFI = 0x8003,
     VOTES_FOR_A_SITE = 3,
+    SLEEPS_THAT_SHOW_THE_ROLE = 2,
     COMPARISONS_TO_DISBELIEVE = 2, /* Counted in whole comparisons spent asleep. */
 };
 
-static int compare_addresses(const void *a, const void *b)
+enum role {
+    AT_INSTRUCTION = 1,
+    AFTER_INSTRUCTION = 2,
+    WATCHED = 4,
+};
+
+static int compare_with_site(const void *key, const void *site)
 {
-    uint32_t first = *(const uint32_t *)a;
-    uint32_t second = *(const uint32_t *)b;
+    uint32_t first = *(const uint32_t *)key;
+    uint32_t second = ((const struct pp_sleep_site *)site)->address;
     return (first > second) - (first < second);
 }
 
-static bool add_site(struct pp_sleep_sites *sites, uint32_t address)
+static struct pp_sleep_site *find_site(const struct pp_sleep_sites *sites, uint32_t pc)
 {
-    if (!PP_RESERVE(sites->addresses, sites->capacity, sites->count + 1))
+    return sites->count ? bsearch(&pc, sites->items, sites->count, sizeof *sites->items, compare_with_site)
+                        : NULL;
+}
+
+static bool add_site(struct pp_sleep_sites *sites, uint32_t address, enum role role)
+{
+    struct pp_sleep_site *known = find_site(sites, address);
+    if (known) {
+        known->roles |= role;
+        return true;
+    }
+    if (!PP_RESERVE(sites->items, sites->capacity, sites->count + 1))
         return false;
     size_t at = sites->count++;
-    for (; at > 0 && sites->addresses[at - 1] > address; at--)
-        sites->addresses[at] = sites->addresses[at - 1];
-    sites->addresses[at] = address;
+    for (; at > 0 && sites->items[at - 1].address > address; at--)
+        sites->items[at] = sites->items[at - 1];
+    sites->items[at] = (struct pp_sleep_site){address, role};
     return true;
 }
 
@@ -57,7 +75,8 @@ bool pp_sleep_sites_find(struct pp_sleep_sites *sites, struct pp_symbols *symbol
             uint32_t size = sleep_instruction_size(segment, offset);
             uint32_t address = segment->run_address + offset;
             if (size && pp_symbols_fit(symbols, address) == PP_FIT_INSTRUCTION &&
-                !(add_site(sites, address) && add_site(sites, address + size)))
+                !(add_site(sites, address, AT_INSTRUCTION) &&
+                  add_site(sites, address + size, AFTER_INSTRUCTION)))
                 return false;
         }
     }
@@ -66,14 +85,16 @@ bool pp_sleep_sites_find(struct pp_sleep_sites *sites, struct pp_symbols *symbol
 
 void pp_sleep_sites_free(struct pp_sleep_sites *sites)
 {
-    free(sites->addresses);
+    free(sites->items);
 }
 
 static bool is_site(const struct pp_sleep_sites *sites, uint32_t pc)
 {
     if (pc == PP_PC_HIDDEN)
         return !(sites->hides_secure_code && sites->seen_at_address);
-    return sites->count && bsearch(&pc, sites->addresses, sites->count, sizeof pc, compare_addresses);
+    const struct pp_sleep_site *site = find_site(sites, pc);
+    return site && (sites->sleeps_at_sites < SLEEPS_THAT_SHOW_THE_ROLE ||
+                    site->roles & (sites->roles_seen | WATCHED));
 }
 
 bool pp_sleep_sites_asleep(const struct pp_sleep_sites *sites, uint32_t pc)
@@ -112,6 +133,11 @@ bool pp_sleep_sites_compare(struct pp_sleep_sites *sites, const uint32_t *pcs, s
 
     uint32_t pc = 0;
     bool lingers = longest_run(pcs, pc_count, &pc) >= 3;
+    const struct pp_sleep_site *site = lingers && flags ? find_site(sites, pc) : NULL;
+    if (site && !(site->roles & WATCHED)) {
+        sites->roles_seen |= site->roles;
+        sites->sleeps_at_sites++;
+    }
     if (lingers && flags && is_site(sites, pc)) {
         sites->seen_at_address |= pc != PP_PC_HIDDEN;
         sites->explained_votes++;
@@ -123,6 +149,6 @@ bool pp_sleep_sites_compare(struct pp_sleep_sites *sites, const uint32_t *pcs, s
     if (sites->candidate_votes < VOTES_FOR_A_SITE + sites->explained_votes)
         return true;
     sites->candidate_votes = 0;
-    add_site(sites, pc);
+    add_site(sites, pc, WATCHED);
     return false;
 }

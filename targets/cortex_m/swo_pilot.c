@@ -186,6 +186,8 @@ static void note_first_samples(struct pp_swo_pilot *pilot, struct pp_run_context
                                struct pp_clock_watch *clock)
 {
     PP_RUN_WITHDRAW(run, PP_WARN_SWO_UNAVAILABLE);
+    if (pilot->guess == AS_MEASURED && !run->core->chip.trace_hz)
+        clock->awake.decoded_hz = pilot->stream.settings.core_hz;
     if (pilot->guess == AS_IF_STOPPED_IN_SLEEP)
         clock->stops_in_sleep = true;
     else if (pilot->guess != AS_MEASURED && !clock->given_hz)
