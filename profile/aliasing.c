@@ -6,7 +6,7 @@
 /* The chance of a false finding in a whole profile, however many functions it has. */
 static const double BEYOND_DOUBT = 0.001;
 /* The chance that is enough for one function, once other evidence shows that it is locked. */
-static const double CONFIRMING = 0.05;
+static const double CONFIRMING = 0.005;
 static const double SUSPICIOUS = 0.01;
 
 /* In a long run any difference is significant. One below this fraction of the share only widens its interval.

@@ -1,0 +1,31 @@
+/* trial.h: seeded runs of the real capture code on a tape of real firmware, beside the board's truth.
+ *
+ * PP_FULL_TESTS=1 makes a series 100 runs long. PP_FIRST_SEED=N gives other runs than the usual ones. */
+#pragma once
+#include "profile/summary.h"
+#include "sim/truth.h"
+#include "targets/cortex_m/capture.h"
+#include "tests/test.h"
+
+struct trial {
+    const char *firmware;
+    const char *tape; /* NULL if it has the firmware's name. */
+    bool single_reads;
+    const char *fault; /* NULL for none. */
+    enum pp_method method;
+    uint32_t samples_per_s;
+    unsigned repeats; /* So many series in one; 0 means 1. */
+};
+
+typedef void trial_judge(void *context, const struct pp_summary *summary, const struct sim_truth *truth);
+
+/* Runs a series, ten seconds a run, and returns how many runs it had. */
+unsigned trial_run(struct trial trial, trial_judge *judge, void *context);
+
+/* 0 for a row that the truth does not have. */
+double true_share(const struct sim_truth *truth, const struct pp_row *row);
+
+/* 0 for a function without a row. */
+double share_of(const struct pp_summary *summary, const char *function);
+
+bool is_warned_of(const struct pp_summary *summary, enum pp_warning code);
