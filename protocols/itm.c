@@ -18,8 +18,6 @@ enum {
     EXCEPTION_RESERVED_BITS = 0x8E00, /* Bit 14 marks a tail-chained entry on Armv8.1-M. */
 };
 
-#define SYSTEM_SPACE UINT32_C(0xE0000000)
-
 static struct pp_itm_packet without_payload(enum pp_itm_type type, uint8_t header)
 {
     return (struct pp_itm_packet){.type = type, .header = header, .size = 1};
@@ -33,8 +31,8 @@ static enum pp_itm_type valid_if(bool valid, enum pp_itm_type type)
 static enum pp_itm_type hardware_type(uint8_t header, uint32_t value)
 {
     switch (header) {
-    case PP_ITM_HEADER_PC: /* Instructions are aligned, and the system space never executes. */
-        return valid_if(!(value & 1) && value < SYSTEM_SPACE, PP_ITM_PC);
+    case PP_ITM_HEADER_PC:
+        return valid_if(pp_itm_is_pc(value), PP_ITM_PC);
     case PP_ITM_HEADER_SLEEP:
         return value == 0 ? PP_ITM_SLEEP : valid_if(value == 0xFF, PP_ITM_PC_HIDDEN);
     case HEADER_EXCEPTION:

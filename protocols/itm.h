@@ -1,7 +1,10 @@
 /* itm.h: the grammar of ITM and DWT packets (Armv7-M ARM, appendix D4). */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "base/bytes.h"
 
 enum {
     PP_ITM_HEADER_SLEEP = 0x15,
@@ -41,3 +44,23 @@ struct pp_itm_packet {
 
 /* Reads the packet that `bytes` begins with. `size` may be 0. */
 struct pp_itm_packet pp_itm_parse(const uint8_t *bytes, size_t size);
+
+/* Instructions are aligned, and the system space never executes. */
+static inline bool pp_itm_is_pc(uint32_t value)
+{
+    return !(value & 1) && value < UINT32_C(0xE0000000);
+}
+
+/* The size of the whole, valid samples that `bytes` begins with; much quicker than parsing them. */
+static inline size_t pp_itm_measure_samples(const uint8_t *bytes, size_t size)
+{
+    for (size_t at = 0;;) {
+        if (size - at >= PP_ITM_PC_BYTES && bytes[at] == PP_ITM_HEADER_PC &&
+            pp_itm_is_pc(pp_get_le32(bytes + at + 1)))
+            at += PP_ITM_PC_BYTES;
+        else if (size - at >= PP_ITM_SLEEP_BYTES && pp_get_le16(bytes + at) == PP_ITM_HEADER_SLEEP)
+            at += PP_ITM_SLEEP_BYTES;
+        else
+            return at;
+    }
+}

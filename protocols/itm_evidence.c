@@ -69,7 +69,8 @@ static unsigned weigh_write(struct pp_itm_evidence *evidence, const struct pp_it
         return is_new ? TEXT_WRITE : REPEATED_PORT;
     /* A receiver that runs too slowly fills the top of its bytes with ones, and so makes high ports. */
     bool likely_port = port < LOW_PORTS || packet->size == PP_ITM_PC_BYTES;
-    return same_port && is_new && likely_port ? REPEATED_PORT : 0;
+    bool echoes_header = (uint8_t)packet->value >> 3 == port && (uint8_t)(packet->value >> 8) >> 3 == port;
+    return same_port && is_new && likely_port && !echoes_header ? REPEATED_PORT : 0;
 }
 
 static unsigned weigh(struct pp_itm_evidence *evidence, const struct pp_itm_packet *packet,

@@ -32,6 +32,11 @@ static bool take_run(struct pp_tpiu_reader *reader, const uint8_t *data, struct 
         step->has_foreign_source |= run.size > 0;
         return true;
     }
+    if (run.size == PP_TPIU_FRAME_BYTES - 1 && reader->discard == 0) {
+        memcpy(step->itm, data, sizeof step->itm);
+        step->itm_size = run.size;
+        return true;
+    }
     for (const uint8_t *byte = data + run.start; byte < end; byte++) {
         if (reader->discard > 0)
             reader->discard--;
@@ -48,6 +53,9 @@ static bool packets_continue(struct pp_tpiu_reader *reader, const struct pp_tpiu
     size_t size = reader->partial_size + step->itm_size;
     size_t at = 0;
     for (;;) {
+        at += evidence ? 0 : pp_itm_measure_samples(reader->partial + at, size - at);
+        if (at == size || (reader->partial[at] == PP_ITM_HEADER_PC && size - at < PP_ITM_PC_BYTES))
+            break;
         struct pp_itm_packet packet = pp_itm_parse(reader->partial + at, size - at);
         if (packet.type == PP_ITM_INVALID)
             return false;

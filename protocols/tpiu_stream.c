@@ -234,11 +234,13 @@ static bool realign(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_out
 static void decode_held(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_output *output)
 {
     for (bool moving = true; moving && stream->position < stream->held;) {
-        if (stream->state == PP_TPIU_FOLLOWING)
+        if (stream->state == PP_TPIU_FOLLOWING) {
             moving = follow(stream, &output->filter);
-        else
-            moving = stream->state == PP_TPIU_HUNTING ? hunt(stream, ended, output)
-                                                      : realign(stream, ended, output);
+            continue;
+        }
+        feed_unpacked(stream, output); /* A search depends on which PCs are known by now. */
+        moving =
+            stream->state == PP_TPIU_HUNTING ? hunt(stream, ended, output) : realign(stream, ended, output);
     }
     if (ended)
         accept_latest(stream);

@@ -22,6 +22,10 @@ struct pp_trace_decoder {
     struct pp_itm_stream plain;
     struct pp_tpiu_stream framed;
     struct pp_itm_output output;
+    /* While both are fed, the framed stream gets a whole stride after the plain one, and only if that failed.
+     */
+    uint8_t deferred[STRIDE_WHEN_UNKNOWN];
+    size_t deferred_size;
     uint8_t recent[RECENT_BYTES]; /* A ring, for the diagnosis. */
     size_t recent_count;
 };
@@ -54,8 +58,16 @@ static enum pp_trace_verdict verdict(const struct pp_trace_decoder *decoder)
                                                                                  : PP_TRACE_UNDECIDED;
 }
 
+static void feed_deferred(struct pp_trace_decoder *decoder)
+{
+    if (decoder->deferred_size > 0 && decoder->plain.verdict != PP_TRACE_GOOD)
+        pp_tpiu_stream_feed(&decoder->framed, decoder->deferred, decoder->deferred_size, &decoder->output);
+    decoder->deferred_size = 0;
+}
+
 static void reconsider_framing(struct pp_trace_decoder *decoder)
 {
+    feed_deferred(decoder);
     enum pp_trace_verdict now = verdict(decoder);
     if (decoder->requested != PP_FRAMING_AUTO)
         return;
@@ -81,8 +93,12 @@ static void feed(struct pp_trace_decoder *decoder, const uint8_t *bytes, size_t 
 {
     if (decoder->active != PP_FRAMING_TPIU)
         pp_itm_stream_feed(&decoder->plain, bytes, size, &decoder->output);
-    if (decoder->active != PP_FRAMING_PLAIN)
+    if (decoder->active == PP_FRAMING_TPIU)
         pp_tpiu_stream_feed(&decoder->framed, bytes, size, &decoder->output);
+    if (decoder->active == PP_FRAMING_AUTO) {
+        memcpy(decoder->deferred + decoder->deferred_size, bytes, size);
+        decoder->deferred_size += size;
+    }
 
     bool in_step = decoder->active == PP_FRAMING_TPIU ? decoder->framed.state == PP_TPIU_FOLLOWING
                                                       : decoder->plain.in_step;
@@ -124,6 +140,7 @@ void pp_trace_finish(struct pp_trace_decoder *decoder, uint64_t end_ns, struct p
 {
     decoder->output.events = out;
     decoder->output.time_ns = end_ns;
+    feed_deferred(decoder);
     if (verdict(decoder) == PP_TRACE_GOOD)
         reconsider_framing(decoder);
     /* Garbage at the end is reported once, by the stream that was last good. */

@@ -90,8 +90,8 @@ static void a_changed_byte_costs_at_most_its_chunk(void **state)
         assert_in_range(missing, 0, EVENTS_PER_CHUNK);
         assert_int_equal(count_kind(&part.events, PP_EVENT_GAP_BEGIN), missing > 0);
         assert_true(missing == 0 || warning(&part, PP_WARN_RECORDING_DAMAGED));
-        assert_int_equal(count_kind(&part.events, PP_EVENT_CLOCK) > 0, true);
-        assert_int_equal(count_kind(&part.events, PP_EVENT_PERIOD) > 0, true);
+        assert_true(count_kind(&part.events, PP_EVENT_CLOCK) > 0);
+        assert_true(count_kind(&part.events, PP_EVENT_PERIOD) > 0);
         assert_contains(last_text(&part, PP_EVENT_SETTING, PP_SETTING_TARGET), "stm32f103");
         assert_contains(last_text(&part, PP_EVENT_REGION, 0), "radio");
         assert_contains(warning(&part, PP_WARN_CLONE), "a clone");

@@ -1,5 +1,5 @@
 pp_library(pp_test_streams SOURCES streams.c LINK pp_protocols)
 
-foreach(name itm trace_captures trace_damage trace_decoder)
+foreach(name itm trace_captures trace_damage trace_decoder trace_garbage)
     pp_test(${name} LINK pp_test_streams)
 endforeach()

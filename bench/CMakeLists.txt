@@ -1,0 +1,11 @@
+# A project of its own, built by scripts/bench: optimised, with no sanitizers.
+cmake_minimum_required(VERSION 3.18)
+project(probeprof_bench LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(PP_SIM OFF CACHE BOOL "")
+add_subdirectory(.. probeprof EXCLUDE_FROM_ALL)
+
+add_executable(decode_bench decode_bench.c ../tests/protocols/streams.c)
+target_link_libraries(decode_bench PRIVATE pp_formats)
