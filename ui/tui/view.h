@@ -11,7 +11,7 @@ struct pp_view;
 
 /* A table of keys ends with an entry that has no action. */
 struct pp_key {
-    int codes[3];
+    int codes[4];
     const char *name;
     const char *label; /* In the key bar; NULL to appear only in the help. */
     const char *help;
