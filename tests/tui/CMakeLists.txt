@@ -1,3 +1,8 @@
 foreach(script keys_test.sh function_test.sh appearance_test.sh terminal_test.sh)
     pp_script_test(${script})
 endforeach()
+get_property(view_tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${view_tests} PROPERTIES FIXTURES_REQUIRED demo_recording)
+
+pp_script_test(fixture_test.sh)
+set_tests_properties(fixture.records_the_demo_for_the_view PROPERTIES FIXTURES_SETUP demo_recording)

@@ -10,7 +10,7 @@ has_size() {
 }
 
 test_every_screen_survives_every_size() {
-    record_demo
+    use_demo_recording
     open_view run.ppr --elf "$ELF"
     resize 200 50
     see "${FIGURES}fir_filter +/.*/demo/filter\.c"
@@ -33,7 +33,7 @@ test_every_screen_survives_every_size() {
 }
 
 test_without_colour_or_utf8() {
-    record_demo
+    use_demo_recording
     open_terminal env TERM=xterm-256color "$PROBEPROF" run.ppr
     see '█'
     capture -e
@@ -70,7 +70,7 @@ test_hostile_and_wide_names_stay_text() {
         "$FIRMWARE/demo.elf" "$elf"
     mkdir source
     sed 's/sum += /\x1b]2;owned\x07\x1b[2J%n sum += /' "$SOURCE_DIR/sim/firmware/demo/filter.c" >source/filter.c
-    record_demo "$elf"
+    record_demo "$elf" 0.7s
     local arguments=(run.ppr --elf "$elf" --source-map "$SOURCE_DIR/sim/firmware/demo=$WORK_DIR/source")
 
     open_view "${arguments[@]}"

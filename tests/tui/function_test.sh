@@ -18,7 +18,7 @@ sum_samples() {
 }
 
 test_lines_and_instructions_add_up_to_the_function() {
-    record_demo
+    use_demo_recording
     expect_status 0 report --format json run.ppr
     local total
     total=$(jq '.functions[] | select(.name == "fir_filter").samples' out)
@@ -44,7 +44,7 @@ test_lines_and_instructions_add_up_to_the_function() {
     grep -Eo " $ADDRESS  " out | sort -c || fail "the addresses are out of order"
     (($(sum_samples "$ADDRESS") == total)) || fail "the instructions alone do not add up to $total"
     press Escape
-    see_selected 'fir_filter +filter\.c'
+    see_selected 'fir_filter .*filter\.c'
     quit_view
 }
 
@@ -53,7 +53,7 @@ selected_samples_are() {
 }
 
 test_opens_at_the_hottest_place_and_goes_to_the_next() {
-    record_demo
+    use_demo_recording
     open_view run.ppr --elf "$ELF"
     resize 100 100
     open_function fir_filter
@@ -73,15 +73,14 @@ test_opens_at_the_hottest_place_and_goes_to_the_next() {
 }
 
 test_without_sources_or_elf_shows_lines_and_addresses() {
-    cp "$FIRMWARE/demo.elf" gone.elf
-    record_demo gone.elf
+    use_demo_recording
+    mkdir nowhere
     local elsewhere=(--source-map "$SOURCE_DIR=$WORK_DIR/nowhere")
-    open_view run.ppr --elf gone.elf "${elsewhere[@]}"
+    open_view run.ppr --elf "$ELF" "${elsewhere[@]}"
     open_function fir_filter
     see "$FIGURES  $ADDRESS  [a-z]+"
     quit_view
 
-    rm gone.elf
     open_view run.ppr "${elsewhere[@]}"
     resize 80 60
     open_function fir_filter

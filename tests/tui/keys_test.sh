@@ -23,7 +23,7 @@ names_are_sorted() {
 }
 
 test_sorting_keeps_the_selection_on_its_row() {
-    record_demo
+    use_demo_recording
     open_view run.ppr
     local second
     second=$(names | sed -n 2p)
@@ -47,7 +47,7 @@ test_sorting_keeps_the_selection_on_its_row() {
 }
 
 test_moving_scrolls_through_every_row() {
-    record_demo
+    use_demo_recording
     open_view run.ppr
     local all
     mapfile -t all < <(names | sed 's/\[/\\[/')
@@ -71,7 +71,7 @@ test_moving_scrolls_through_every_row() {
 }
 
 test_filter_narrows_the_table() {
-    record_demo
+    use_demo_recording
     open_view run.ppr
     press / F I R x
     see 'No row matches'
@@ -91,7 +91,7 @@ test_filter_narrows_the_table() {
 }
 
 test_grouping_by_file_and_line() {
-    record_demo
+    use_demo_recording
     open_view run.ppr
     press g
     see "${FIGURES}filter\.c +.*demo/"
@@ -114,7 +114,7 @@ test_grouping_by_file_and_line() {
 }
 
 test_awake_leaves_sleep_out() {
-    record_demo
+    use_demo_recording
     open_view run.ppr
     keep_filter sleep
     press Enter

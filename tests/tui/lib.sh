@@ -6,6 +6,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/../system/lib.sh"
 export LC_ALL=C.UTF-8
 unset NO_COLOR TMUX
 
+DEMO_RECORDING=$BUILD_DIR/tests/tui/demo.ppr
+
 # The start of a row: share, interval, bar if there is one, and samples.
 FIGURES='[0-9.]+%[* ] *[0-9.]+-[0-9.]+ .*[0-9]+  '
 
@@ -41,13 +43,18 @@ open_live_view() {
     open_view "$@" "$ELF"
 }
 
-# record_demo [ELF]: makes run.ppr, with the demo firmware or a copy of it, and ends the board.
+# record_demo ELF DURATION: makes run.ppr, with a copy of the demo firmware's ELF, and ends the board.
 record_demo() {
     start_board demo
     start_openocd dap
-    expect_status 0 record --duration 0.7s -o run.ppr "${1:-$ELF}"
+    expect_status 0 record --duration "$2" -o run.ppr "$1"
     stop_process "$OPENOCD_PID"
     stop_process "$BOARD_PID"
+}
+
+use_demo_recording() {
+    ELF=$FIRMWARE/demo.elf
+    cp "$DEMO_RECORDING" run.ppr
 }
 
 press() {

@@ -111,15 +111,15 @@ test_terminal_that_stops_reading_stalls_nothing() {
 }
 
 test_ctrl_z_suspends_a_recording() {
-    record_demo
+    use_demo_recording
     open_view run.ppr
     press C-z
     see 'suspended'
     expect_terminal_given_back
     press Enter
-    see 'q Quit'
-    press End
-    see_selected "$(names | tail -n 1)"
+    see_selected sleep
+    press Down
+    see_no '^▸.*sleep'
     quit_view
 }
 

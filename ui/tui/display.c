@@ -91,6 +91,7 @@ static bool start_curses(struct pp_display *display, pp_error *err)
         return pp_fail_memory(err);
     noecho();
     nodelay(stdscr, TRUE);
+    meta(stdscr, TRUE); /* Keeps the eighth bit of input. What this writes is discarded below. */
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY_MS);
     keypad(stdscr, TRUE);
