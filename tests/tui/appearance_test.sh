@@ -36,13 +36,13 @@ test_without_colour_or_utf8() {
     use_demo_recording
     open_terminal env TERM=xterm-256color "$PROBEPROF" run.ppr
     see '█'
-    capture -e
+    capture_with_attributes
     expect_text out "$COLOUR"
     quit_view
 
     open_terminal env NO_COLOR=1 "$PROBEPROF" run.ppr
     see 'q Quit'
-    capture -e
+    capture_with_attributes
     expect_no_text out "$COLOUR"
     expect_text out $'\e\\[([0-9]+;)*7m.*▸'
     quit_view

@@ -74,14 +74,23 @@ test_opens_at_the_hottest_place_and_goes_to_the_next() {
 
 test_without_sources_or_elf_shows_lines_and_addresses() {
     use_demo_recording
-    mkdir nowhere
-    local elsewhere=(--source-map "$SOURCE_DIR=$WORK_DIR/nowhere")
-    open_view run.ppr --elf "$ELF" "${elsewhere[@]}"
+    copy_elf_from_afar afar.elf
+    open_view run.ppr --elf afar.elf
+    resize 80 60
     open_function fir_filter
-    see "$FIGURES  $ADDRESS  [a-z]+"
+    see "${FIGURES}filter\.c:[0-9]+"
+    see "$FIGURES  $ADDRESS  mla r"
+    expect_no_text out 'add --elf'
     quit_view
 
-    open_view run.ppr "${elsewhere[@]}"
+    open_view run.ppr --source-map "$SOURCE_DIR/sim/far_away=$SOURCE_DIR/sim/firmware"
+    open_function fir_filter
+    press v
+    see 'sum \+= samples'
+    expect_no_text out 'source-map'
+    quit_view
+
+    open_view run.ppr
     resize 80 60
     open_function fir_filter
     see "${FIGURES}filter\.c:[0-9]+"
@@ -92,8 +101,12 @@ test_without_sources_or_elf_shows_lines_and_addresses() {
     quit_view
 }
 
+instructions_exceed() {
+    capture && (($(sum_samples "  $ADDRESS") > $1))
+}
+
 test_follows_a_live_run() {
-    open_live_view
+    open_live_view --method pcsr
     see "${FIGURES}fir_filter"
     open_function fir_filter
     press c p
@@ -101,8 +114,7 @@ test_follows_a_live_run() {
     local before
     before=$(sum_samples "  $ADDRESS")
     press p
-    has_grown() { capture && (($(sum_samples "  $ADDRESS") > before + 100)); }
-    wait_for "more samples in the function" has_grown
+    wait_for "more samples in the function" instructions_exceed $((before + 100))
     quit_view
 }
 

@@ -138,17 +138,16 @@ test_pause_clear_and_time_range() {
     see 'Method +SWO'
     press p
     see PAUSED
+    press g
+    see Folder
     local held due
     held=$(samples_shown)
     board truth
     due=$(jq .swo.samples_due truth.json)
     wait_for "the board to go on" truth_holds ".swo.samples_due > $due + 30000"
-    press C-l C-z
+    press g g g C-l C-z
     see 'Ctrl-Z is ignored'
     samples_are -eq "$held" || fail "the figures moved during the pause"
-    press g
-    see Folder
-    samples_are -lt $((held + 25000)) || fail "regrouping ended the pause"
     press p
     see LIVE
     wait_for "the samples taken during the pause" samples_are -gt $((held + 25000))
@@ -157,9 +156,10 @@ test_pause_clear_and_time_range() {
     see 'last [0-9] s'
     press t
     see 'whole run'
+    held=$(samples_shown)
     press c p
     see 'since clear.*PAUSED'
-    samples_are -lt 25000 || fail "the samples were not cleared"
+    samples_are -lt "$held" || fail "the samples were not cleared"
     press p
     see "${FIGURES}filter\.c"
     quit_view

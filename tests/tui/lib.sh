@@ -43,6 +43,11 @@ open_live_view() {
     open_view "$@" "$ELF"
 }
 
+# copy_elf_from_afar FILE: a copy of the demo's ELF whose sources are in a folder that does not exist.
+copy_elf_from_afar() {
+    LC_ALL=C sed 's|/sim/firmware|/sim/far_away|g' "$FIRMWARE/demo.elf" >"$1"
+}
+
 # record_demo ELF DURATION: makes run.ppr, with a copy of the demo firmware's ELF, and ends the board.
 record_demo() {
     start_board demo
@@ -75,7 +80,11 @@ pane() {
 
 # Leaves the screen in the file out, which a failed test prints.
 capture() {
-    term capture-pane -p -t "$WINDOW" "$@" >out
+    term capture-pane -p -t "$WINDOW" >out
+}
+
+capture_with_attributes() {
+    term capture-pane -p -e -t "$WINDOW" >out
 }
 
 shows() {
