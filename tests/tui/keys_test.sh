@@ -163,7 +163,7 @@ test_pause_clear_and_time_range() {
     press p
     see "${FIGURES}filter\.c"
     quit_view
-    expect_target_left_alone
+    expect_target_left_alone 0 0
 }
 
 test_saving_asks_before_overwriting_and_reopens() {

@@ -6,7 +6,7 @@ source "$(dirname "$0")/lib.sh"
 expect_clean_end() {
     expect_exit 0
     expect_terminal_given_back
-    expect_target_left_alone
+    expect_target_left_alone 0 0
 }
 
 open_sampling_view() {
@@ -62,7 +62,7 @@ test_hang_up_ends_the_run() {
     see 'Method +SWO'
     term kill-window -t "$WINDOW"
     expect_exit 0
-    expect_target_left_alone
+    expect_target_left_alone 0 0
 }
 
 # expect_capture_to_go_on: the board sends two seconds of samples, and OpenOCD still answers.
@@ -106,7 +106,7 @@ test_terminal_that_stops_reading_stalls_nothing() {
     kill -TERM "$(<pid)"
     expect_exit 0
     cmp modes-before modes-after || fail "the terminal's modes were left changed"
-    expect_target_left_alone
+    expect_target_left_alone 0 0
     expect_recording_to_be_whole
 }
 
@@ -138,7 +138,7 @@ test_unusable_terminal_is_explained() {
     open_terminal bash -m -c '"$0" "$1" & wait $!' "$PROBEPROF" "$ELF"
     expect_exit 1
     see 'cannot run in the background'
-    expect_target_left_alone
+    expect_target_left_alone 0 0
 }
 
 run_test "$@"
