@@ -63,7 +63,7 @@ static struct pp_itm_packet parse_source(const uint8_t *bytes, size_t size)
 
 static struct pp_itm_packet parse_sync(const uint8_t *bytes, size_t size)
 {
-    for (uint8_t zeros = 1; zeros < PP_ITM_MAX_BYTES; zeros++) {
+    for (size_t zeros = 1; zeros < PP_ITM_MAX_BYTES; zeros++) {
         if (zeros == size)
             return without_payload(PP_ITM_INCOMPLETE, 0);
         if (bytes[zeros] == SYNC_END && zeros >= SYNC_ZEROS)

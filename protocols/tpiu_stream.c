@@ -55,12 +55,14 @@ static void consider(struct search *search, size_t start, struct pp_tpiu_reader 
 /* The frame at `start` may continue another source, or any byte of an ITM packet. */
 static void consider_start(struct search *search, size_t start, uint8_t itm_id)
 {
-    for (uint8_t discard = 0; discard < PP_ITM_PC_BYTES; discard++) {
-        consider(search, start,
-                 (struct pp_tpiu_reader){.itm_id = itm_id, .id = PP_TPIU_ID_OF_ITM, .discard = discard});
+    for (unsigned discard = 0; discard < PP_ITM_PC_BYTES; discard++) {
+        consider(
+            search, start,
+            (struct pp_tpiu_reader){.itm_id = itm_id, .id = PP_TPIU_ID_OF_ITM, .discard = (uint8_t)discard});
         if (itm_id != 0)
             consider(search, start,
-                     (struct pp_tpiu_reader){.itm_id = itm_id, .id = PP_TPIU_ID_UNKNOWN, .discard = discard});
+                     (struct pp_tpiu_reader){
+                         .itm_id = itm_id, .id = PP_TPIU_ID_UNKNOWN, .discard = (uint8_t)discard});
     }
 }
 

@@ -124,7 +124,7 @@ void make_run(uint64_t seed, size_t count, uint64_t step_ns, struct pp_event_lis
         PP_EVENT_OVERFLOW, PP_EVENT_LOST,      PP_EVENT_DAMAGED,   PP_EVENT_UNCLOCKED_SLEEP,
         PP_EVENT_HALT,     PP_EVENT_EXCEPTION, PP_EVENT_ITM_WRITE, PP_EVENT_COUNTER_WRAP,
     };
-    uint32_t pcs[128];
+    uint32_t pcs[128] = {0};
     size_t pc_count = list_instructions(FIRST_ELF, pcs, PP_COUNT(pcs));
     pp_event_list_add_text(events, PP_EVENT_SETTING, 0, PP_SETTING_TARGET, "stm32f103");
     pp_event_list_add_text(events, PP_EVENT_REGION, 0, 0, "radio=0x1000-0x2000");
@@ -136,7 +136,7 @@ void make_run(uint64_t seed, size_t count, uint64_t step_ns, struct pp_event_lis
     for (size_t i = 0; i < count; i++) {
         time_ns += pp_random_between(&seed, step_ns / 2, step_ns * 3 / 2);
         uint64_t dice = pp_random(&seed);
-        uint32_t pc = pcs[(dice >> 8) % pc_count];
+        uint32_t pc = pcs[(dice >> 8 & 0xFFFF) * pc_count >> 16];
         if (dice % 16 == 0)
             pp_event_list_add(events, others[(dice >> 8) % PP_COUNT(others)], time_ns, (uint32_t)(dice >> 32),
                               (uint16_t)(dice >> 16));

@@ -47,7 +47,7 @@ static void exact_times_come_back_exactly(void **state)
     (void)state;
     for (uint64_t seed = 0; seed < 8; seed++) {
         struct pp_event_list events = {0};
-        make_run(seed, 2000, 1000 << 2 * seed, &events);
+        make_run(seed, 2000, UINT64_C(1000) << 2 * seed, &events);
         check_round_trip(&events, PP_TIMES_EXACT, 0);
     }
 }
@@ -57,7 +57,7 @@ static void estimated_times_come_back_within_a_millisecond_and_in_order(void **s
     (void)state;
     for (uint64_t seed = 0; seed < 8; seed++) {
         struct pp_event_list events = {0};
-        make_run(seed, 2000, 1000 << 2 * seed, &events);
+        make_run(seed, 2000, UINT64_C(1000) << 2 * seed, &events);
         check_round_trip(&events, PP_TIMES_ESTIMATED, MS - 1);
     }
 }

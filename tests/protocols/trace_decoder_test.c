@@ -65,10 +65,11 @@ static void any_split_gives_the_same_events(void **state)
 {
     (void)state;
     for (uint64_t seed = 0; seed < 40; seed++) {
-        /* Plain packets, garbage, frames and plain packets again, all of them damaged. */
+        /* Garbage, frames and plain packets, all damaged; in half the runs, plain packets first. */
         struct pp_buffer packets = {0}, bytes = {0}, damaged = {0};
         make_stream(mixed_traffic(seed), &packets, NULL);
-        make_stream(mixed_traffic(seed + 100), &bytes, NULL);
+        if (seed % 4 < 2)
+            make_stream(mixed_traffic(seed + 100), &bytes, NULL);
         damage_bytes(seed, 2, &packets, &bytes);
         make_frames(framings[seed % PP_COUNT(framings)], &packets, &bytes);
         make_stream(mixed_traffic(seed + 200), &bytes, NULL);
