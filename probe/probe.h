@@ -12,6 +12,7 @@
 #include "base/error.h"
 
 enum {
+    PP_PROBE_CLOCKS_PER_READ = 46, /* On the SWD wire. */
     PP_PROBE_MOST_WORDS = 1024,   /* In one call of read, read_list or read_repeated. */
     PP_PROBE_MOST_SAMPLES = 4096, /* From one call of sample_pcs. */
 };
@@ -70,6 +71,8 @@ struct pp_probe_ops {
      * sets `*baud` to the receiver's real rate. PP_E_UNSUPPORTED if the rate is refused. The TPIU is set up
      * already; a server may write the same settings again. */
     bool (*swo_start)(struct pp_probe *probe, uint32_t *baud, uint32_t divider, pp_error *err);
+
+    /* Also ends a capture that a killed run left. Harmless if there is none. */
     bool (*swo_stop)(struct pp_probe *probe, pp_error *err);
 
     /* Appends the bytes captured since the last call. Sets `*overran` if the probe may have dropped some. */

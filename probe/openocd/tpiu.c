@@ -82,11 +82,11 @@ bool pp_openocd_tpiu_find(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, cons
     /* No option says whether the object is enabled, but `configure` fails while it is. */
     const char *use = pp_rpc_call(
         rpc, &cause,
-        "set tpiu %s\n%s\n"
-        "if {![catch {$tpiu configure -formatter [$tpiu cget -formatter]}]} {list free} "
+        "set tpiu %s\n"
+        "if {[info exists ::probeprof_borrowed($tpiu)] || "
+        "![catch {$tpiu configure -formatter [$tpiu cget -formatter]}]} {list free} "
         "elseif {[$tpiu cget -protocol] ne {uart} || [$tpiu cget -output] in {{} external}} {list taken} "
-        "else {$tpiu cget -pin-freq}",
-        pp_buffer_text(&tpiu->name), release_script);
+        "else {$tpiu cget -pin-freq}", pp_buffer_text(&tpiu->name));
     if (!use)
         return give_up(info, &cause, err);
     tpiu->shared = pp_parse_u32(use, &tpiu->shared_baud);
@@ -138,6 +138,8 @@ bool pp_openocd_tpiu_start(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, uin
 bool pp_openocd_tpiu_stop(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, pp_error *err)
 {
     tpiu->capturing = false;
+    if (!tpiu->name.size)
+        return true;
     return set_trace_notifications(rpc, "off", err) &&
            pp_rpc_call(rpc, err, "set tpiu %s\n%s", pp_buffer_text(&tpiu->name), release_script);
 }

@@ -10,13 +10,12 @@ struct pp_openocd_tpiu {
     bool capturing;
 };
 
-/* Finds or makes the object, ends a capture that a killed run left behind, and fills the SWO fields of
- * `info`. Fails only if OpenOCD is gone. */
+/* Finds or makes the object, and fills the SWO fields of `info`. Fails only if OpenOCD is gone. */
 bool pp_openocd_tpiu_find(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, const char *adapter,
                           struct pp_probe_info *info, pp_error *err);
 
 bool pp_openocd_tpiu_start(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, uint32_t *baud, uint32_t divider,
                            pp_error *err);
 
-/* Also gives the object its earlier settings back. */
+/* Also ends a capture that a killed run left, and gives the object its earlier settings back. */
 bool pp_openocd_tpiu_stop(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, pp_error *err);

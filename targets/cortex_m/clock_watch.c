@@ -61,13 +61,13 @@ bool pp_clock_watch_wants_blocks(const struct pp_clock_watch *watch)
 static size_t long_block_words(const struct pp_clock_watch *watch, const struct pp_run_context *run)
 {
     enum {
-        CLOCKS_PER_READ = 46,
+        
         USUAL_WIRE_HZ = 1000000
     };
     if (watch->awake.long_blocks.count)
         return watch->awake.long_blocks.words;
     uint64_t wire_hz = run->probe->info.wire_hz ? run->probe->info.wire_hz : USUAL_WIRE_HZ;
-    uint64_t words = wire_hz * LONG_BLOCK_TIME / PP_SECOND / CLOCKS_PER_READ;
+    uint64_t words = wire_hz * LONG_BLOCK_TIME / PP_SECOND / PP_PROBE_CLOCKS_PER_READ;
     return (size_t)PP_MIN(PP_MAX(words, 2 * (uint64_t)SHORT_BLOCK_WORDS), PP_PROBE_MOST_WORDS);
 }
 

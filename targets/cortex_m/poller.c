@@ -9,6 +9,7 @@
 
 enum {
     LEAST_READS = 4,
+    USB_READ_NS = 15000, /* The most that a full-speed probe adds to the time on the wire. */
     ZEROS_OF_NO_REGISTER = 32,
     SERVER_TRIALS = 3,
     MOST_COMPARISONS = 4,
@@ -84,6 +85,10 @@ static bool read_burst(struct pp_poller *poller, struct pp_run_context *run, uin
     double read_ns = (double)(elapsed_ns - PP_MIN(run->round_trip_ns, elapsed_ns / 2)) / (double)count;
     /* A stalled host says nothing about the probe, so one slow burst moves the estimate only a little. */
     poller->read_ns += (fmin(read_ns, 2 * poller->read_ns) - poller->read_ns) / 4;
+    /* On a busy host every burst is slow, and shortening them would only leave more overhead. */
+    const struct pp_probe_info *info = &run->probe->info;
+    if (info->block_reads && info->wire_hz)
+        poller->read_ns = fmin(poller->read_ns, 1e9 * PP_PROBE_CLOCKS_PER_READ / info->wire_hz + USB_READ_NS);
     emit(poller, run, pcs, count, begin_ns, burst);
     return true;
 }

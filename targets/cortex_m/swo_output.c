@@ -128,15 +128,16 @@ static bool agree_on_baud(struct pp_core *core, uint32_t trace_hz, uint32_t most
     if (!pp_journal_accept(core->journal, TPIU_ACPR, err))
         return false;
     link->divider = (uint32_t)PP_MAX(lround((double)trace_hz / PP_MAX(granted, 1)), 1);
-    link->baud = trace_hz / link->divider;
-    if (fabs((double)link->baud - granted) <= granted * BAUD_TOLERANCE)
+    link->baud = granted;
+    uint32_t sent = trace_hz / link->divider;
+    if (fabs((double)sent - granted) <= granted * BAUD_TOLERANCE)
         return set_divider(core, link->divider, err);
     link->capturing = false;
     return probe->ops->swo_stop(probe, err) &&
            pp_fail(err, PP_E_UNSUPPORTED,
                    "the probe receives at %" PRIu32
                    " baud, and the nearest that the chip can send is %" PRIu32,
-                   granted, link->baud);
+                   granted, sent);
 }
 
 static bool start_receiver(struct pp_core *core, uint32_t trace_hz, uint32_t baud, bool exact,

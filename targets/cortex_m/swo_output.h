@@ -4,7 +4,7 @@
 #include "targets/cortex_m/core.h"
 
 struct pp_swo_link {
-    uint32_t baud; /* On the pin, if the trace clock is what we take it to be. */
+    uint32_t baud; /* The receiver's. */
     uint32_t divider;
     bool framed;       /* The TPIU's formatter is on, and not ours to turn off. */
     bool borrowed_pin; /* The pin did not carry SWO before. */

@@ -25,7 +25,7 @@ bool pp_swo_plan_baud(uint32_t trace_hz, uint32_t most_baud, uint32_t *divider, 
                        most_baud);
     *baud = trace_hz / *divider;
     /* Receivers are best at round rates, and the difference is within the clock's error. */
-    if (*baud >= most_baud * 0.995)
+    if (*baud >= most_baud * 0.99)
         *baud = most_baud;
     return true;
 }

@@ -8,6 +8,7 @@
 
 enum {
     BITS_PER_BYTE = 10,
+    DRAINS_NEAR_OVERRUN = 3,
     HELD_BY_DECODER = 64, /* Samples. */
 };
 
@@ -70,6 +71,14 @@ static void pass_on_decoded(struct pp_swo_stream *stream, struct pp_run_context 
 {
     if (!stream->speaking && pp_trace_status(stream->decoder).samples)
         announce(stream, run, stream->drained_ns);
+    for (size_t i = 0; i < stream->decoded.count && stream->drains_near_overrun; i++) {
+        struct pp_event *event = &stream->decoded.events[i];
+        if (event->kind == PP_EVENT_DAMAGED) {
+            event->kind = PP_EVENT_LOST;
+            event->detail = PP_LOST_IN_PROBE;
+        }
+    }
+    stream->drains_near_overrun -= stream->drains_near_overrun != 0;
     struct pp_batch batch = pp_event_list_batch(&stream->decoded, PP_TIMES_ESTIMATED, 0);
     if (stream->speaking)
         pp_event_list_add_batch(&run->events, &batch);
@@ -81,8 +90,12 @@ bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *ru
     if (!stream->link.capturing || !stream->decoder)
         return true;
     pp_buffer_clear(&stream->bytes);
-    if (!run->probe->ops->swo_read(run->probe, &stream->bytes, &stream->overran, err))
+    bool overran = false;
+    if (!run->probe->ops->swo_read(run->probe, &stream->bytes, &overran, err))
         return false;
+    stream->overran |= overran;
+    if (overran)
+        stream->drains_near_overrun = DRAINS_NEAR_OVERRUN;
     uint64_t now_ns = pp_run_time(run);
     if (stream->bytes.size) {
         pp_trace_decode(stream->decoder, (const uint8_t *)stream->bytes.data, stream->bytes.size,
@@ -101,6 +114,7 @@ bool pp_swo_stream_discard(struct pp_swo_stream *stream, struct pp_run_context *
     pp_buffer_clear(&stream->bytes);
     bool ok = run->probe->ops->swo_read(run->probe, &stream->bytes, &stream->overran, err);
     stream->overran = false;
+    stream->drains_near_overrun = DRAINS_NEAR_OVERRUN;
     stream->drained_ns = pp_run_time(run);
     return ok;
 }

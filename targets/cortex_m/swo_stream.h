@@ -25,6 +25,7 @@ struct pp_swo_stream {
     struct pp_event_list decoded;
     uint64_t drained_ns;
     bool overran;
+    unsigned drains_near_overrun; /* Damage in so many more is the cut that an overrun made. */
 
     struct pp_loss_ledger ledger;
     struct pp_trace_status accounted; /* At the last reading of the cycle counter. */

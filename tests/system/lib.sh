@@ -30,7 +30,10 @@ clean_up() {
     for command in "${exit_commands[@]}"; do eval "$command" || true; done
     if ((status != 0 && status != 77)); then
         for file in out err board.log openocd.log; do
-            [[ -s $WORK_DIR/$file ]] && echo "--- $file" && tail -n 30 "$WORK_DIR/$file" | cut -c 1-400
+            if [[ -s $WORK_DIR/$file && $(head -c 1 "$WORK_DIR/$file") != '{' ]]; then
+                echo "--- $file"
+                grep -v '^Info' "$WORK_DIR/$file" | tail -n 20 | cut -c 1-400
+            fi
         done
     fi
     for pid in "${started_pids[@]}"; do stop_process "$pid"; done
@@ -164,7 +167,7 @@ expect_json() {
     [[ -f truth.json ]] || echo '{}' >truth.json
     jq -e --slurpfile truths truth.json \
         "\$truths[0] as \$truth | def has_warning(code): any(.warnings[]?; .code == code); $2" "$1" >/dev/null ||
-        fail "not true of $1: $2"$'\n'"$(jq -c 'del(.pcs, .functions, .while_sampling)' "$1")"
+        fail "not true of $1: $2"$'\n'"$(jq -c 'del(.pcs, .functions, .while_sampling.functions)' "$1")"
 }
 
 truth_holds() {
