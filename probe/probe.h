@@ -13,8 +13,8 @@
 
 enum {
     PP_PROBE_CLOCKS_PER_READ = 46, /* On the SWD wire. */
-    PP_PROBE_MOST_WORDS = 1024,   /* In one call of read, read_list or read_repeated. */
-    PP_PROBE_MOST_SAMPLES = 4096, /* From one call of sample_pcs. */
+    PP_PROBE_MOST_WORDS = 1024,    /* In one call of read, read_list or read_repeated. */
+    PP_PROBE_MOST_SAMPLES = 4096,  /* From one call of sample_pcs. */
 };
 
 /* What other users of the probe have done or seen. */

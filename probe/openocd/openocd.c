@@ -121,12 +121,12 @@ static unsigned take_news(struct pp_probe *probe)
     return pp_rpc_take_news(openocd_of(probe)->rpc);
 }
 
-/* Left alone, OpenOCD tries again less and less often, in the end every five seconds. */
+/* Left alone, OpenOCD tries again less and less often, in the end every five seconds.
+ * An examined target is not examined again: if that failed, OpenOCD would stop polling it for good. */
 static bool reconnect(struct pp_probe *probe, pp_error *err)
 {
     return pp_rpc_call(openocd_of(probe)->rpc, err,
-                       "if {[catch {$target read_memory 0xe000ed00 32 1}]} {"
-                       "catch {$target arp_poll}; $target arp_examine; $target arp_poll}");
+                       "if {![$target was_examined]} {$target arp_examine}; $target arp_poll");
 }
 
 static void close_probe(struct pp_probe *probe)

@@ -43,7 +43,7 @@ static const char call_procedure[] = "proc probeprof_call {target script} {\n"
                                      "  }]\n"
                                      "  if {$code} {set result \"$result\\n$log\"}\n"
                                      "  return -code %s \"$code $state $result\"\n"
-    "}; list";
+                                     "}; list";
 
 static bool break_link(struct pp_rpc *rpc, const char *what, const char *hint, pp_error *err)
 {

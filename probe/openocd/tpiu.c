@@ -86,7 +86,8 @@ bool pp_openocd_tpiu_find(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, cons
         "if {[info exists ::probeprof_borrowed($tpiu)] || "
         "![catch {$tpiu configure -formatter [$tpiu cget -formatter]}]} {list free} "
         "elseif {[$tpiu cget -protocol] ne {uart} || [$tpiu cget -output] in {{} external}} {list taken} "
-        "else {$tpiu cget -pin-freq}", pp_buffer_text(&tpiu->name));
+        "else {$tpiu cget -pin-freq}",
+        pp_buffer_text(&tpiu->name));
     if (!use)
         return give_up(info, &cause, err);
     tpiu->shared = pp_parse_u32(use, &tpiu->shared_baud);

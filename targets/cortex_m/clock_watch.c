@@ -61,7 +61,7 @@ bool pp_clock_watch_wants_blocks(const struct pp_clock_watch *watch)
 static size_t long_block_words(const struct pp_clock_watch *watch, const struct pp_run_context *run)
 {
     enum {
-        
+
         USUAL_WIRE_HZ = 1000000
     };
     if (watch->awake.long_blocks.count)

@@ -96,8 +96,8 @@ bool pp_leftovers_take_over(struct pp_core *core, bool on_disk, pp_error *err)
         return true;
     if (core->probe->info.swo_usual_baud)
         core->probe->ops->swo_stop(core->probe, NULL);
-        pp_event_list_add_text(
-            &core->notes, PP_EVENT_WARNING, 0, PP_WARN_CLEANED_UP,
-            "An earlier run ended without putting the target's settings back. That is done now.");
+    pp_event_list_add_text(
+        &core->notes, PP_EVENT_WARNING, 0, PP_WARN_CLEANED_UP,
+        "An earlier run ended without putting the target's settings back. That is done now.");
     return true;
 }

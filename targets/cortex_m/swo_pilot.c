@@ -9,6 +9,7 @@
 #include "targets/cortex_m/swo_plan.h"
 
 #define CLOCK_GOOD_ENOUGH 0.02 /* A UART bears about 5%. */
+#define CLOCK_WORTH_A_TRY 0.06 /* The bounds of a steady counter are far wider than its usual error. */
 #define CLOCK_TIMEOUT (3 * PP_SECOND)
 #define SILENCE_TIMEOUT PP_SECOND
 #define LOSS_WINDOW (300 * PP_MS)
@@ -101,7 +102,8 @@ static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const 
     uint64_t now_ns = pp_run_time(run);
     if (now_ns < pilot->not_before_ns)
         return true;
-    if (estimate.hz < 1 || estimate.uncertainty > CLOCK_GOOD_ENOUGH) {
+    if (estimate.hz < 1 ||
+        estimate.uncertainty > (clock->stops_in_sleep ? CLOCK_GOOD_ENOUGH : CLOCK_WORTH_A_TRY)) {
         bool hopeless = !clock->stops_in_sleep && now_ns - pilot->not_before_ns > CLOCK_TIMEOUT;
         return !hopeless ||
                rule_out(pilot, run,
@@ -124,6 +126,7 @@ static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const 
     if (!pp_swo_stream_open(&pilot->stream, run, &settings, &cause))
         return cause.code == PP_E_UNSUPPORTED ? rule_out(pilot, run, cause.message, err)
                                               : pp_pass_on(err, &cause);
+    pilot->opened_hz = estimate.hz;
     pilot->opened_ns = pilot->heard_ns = pp_run_time(run);
     pilot->heard_samples = 0;
     pilot->due_unheard = 0;
@@ -261,6 +264,14 @@ void pp_swo_pilot_settle(struct pp_swo_pilot *pilot, struct pp_run_context *run,
         account(pilot, run, clock, true);
 }
 
+/* The baud rate came from an early estimate of the clock, which has turned out too far off. */
+static bool started_too_early(const struct pp_swo_pilot *pilot, const struct pp_clock_watch *clock)
+{
+    struct pp_clock_estimate estimate = pp_clock_watch_estimate(clock);
+    return !clock->stops_in_sleep && estimate.hz > 0 &&
+           fabs(estimate.hz / pilot->opened_hz - 1) > CLOCK_GOOD_ENOUGH;
+}
+
 bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, struct pp_clock_watch *clock,
                         const struct pp_poller *poller, bool *clock_suspect, pp_error *err)
 {
@@ -268,6 +279,9 @@ bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, 
         return true;
     if (!pilot->stream.open)
         return start(pilot, run, clock, poller, err);
+
+    if (started_too_early(pilot, clock))
+        return pp_swo_stream_close(&pilot->stream, run, err);
 
     struct pp_trace_status status = pp_trace_status(pilot->stream.decoder);
     if (status.verdict == PP_TRACE_GARBAGE && !pilot->heard_samples)

@@ -16,6 +16,7 @@ struct pp_swo_pilot {
     char first_garbage[200];
     uint64_t not_before_ns, patience_ns;
 
+    double opened_hz;             /* What the clock was taken to be. */
     uint64_t opened_ns, heard_ns; /* The latter: when the last sample came. */
     uint64_t heard_samples;
     double due_unheard;

@@ -86,8 +86,8 @@ test_settings_left_by_another_tool() {
 }
 
 test_a_trace_clock_of_half_the_core_clock() {
-    profile_with trace-clock-divider=2
-    expect_warning clock_differs 'garbage at 2000000 baud.*taken as 3[56]'
+    profile_with trace-clock-divider=2 --duration 4s
+    expect_warning clock_differs 'garbage at .* baud.*twice.*taken as 3[56]'
     expect_swo_all_the_same
 }
 
@@ -95,12 +95,12 @@ test_a_wrong_clock_from_the_user() {
     start_board steady-72
     start_openocd
     profile --clock 56M --duration 3s
-    expect_warning clock_differs '--clock says 56 MHz.*72 MHz'
+    expect_warning clock_differs '--clock says 56 MHz.*at 7[12]'
     expect_polling_after swo_garbled 'Check --clock'
 }
 
 test_manchester_on_the_pin() {
-    profile_with manchester-stuck
+    profile_with manchester-stuck --duration 4s
     expect_polling_after swo_garbled 'only garbage'
 }
 

@@ -67,6 +67,7 @@ test_a_target_file_without_a_tpiu_object_gets_one() {
     start_board steady-72
     mkdir target
     cat >target/stm32f1x.cfg <<'CONFIG'
+transport select dapdirect_swd
 swd newdap chip cpu -expected-id 0x1ba01477
 dap create chip.dap -chain-position chip.cpu
 target create chip.cpu cortex_m -dap chip.dap
