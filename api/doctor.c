@@ -11,7 +11,7 @@
 #include "profile/profile.h"
 
 #define SHORTEST_TRIAL (1500 * PP_MS)
-#define LONGEST_TRIAL (6 * PP_SECOND)
+#define LONGEST_TRIAL (10 * PP_SECOND)
 
 enum step {
     PROBE,

@@ -219,22 +219,28 @@ static uint32_t final_bits(const struct pp_journal *journal, size_t index)
 bool pp_journal_check(struct pp_journal *journal, unsigned group, uint32_t *changed, pp_error *err)
 {
     uint32_t addresses[MOST_ENTRIES];
-    uint32_t words[MOST_ENTRIES];
-    size_t indices[MOST_ENTRIES];
+    uint32_t masks[MOST_ENTRIES] = {0};
+    uint32_t expected[MOST_ENTRIES] = {0};
     size_t count = 0;
     for (size_t i = 0; i < journal->count; i++) {
         const struct entry *entry = &journal->entries[i];
-        if ((group == PP_JOURNAL_ALL_GROUPS || entry->group == group) && !entry->is_lock &&
-            final_bits(journal, i)) {
-            addresses[count] = entry->address;
-            indices[count++] = i;
-        }
+        uint32_t mask = final_bits(journal, i);
+        if ((group != PP_JOURNAL_ALL_GROUPS && entry->group != group) || entry->is_lock || !mask)
+            continue;
+        size_t slot = 0;
+        while (slot < count && addresses[slot] != entry->address)
+            slot++;
+        count += slot == count;
+        addresses[slot] = entry->address;
+        masks[slot] |= mask;
+        expected[slot] |= entry->after & mask;
     }
+    uint32_t words[MOST_ENTRIES];
     *changed = 0;
     if (count && !journal->probe->ops->read_list(journal->probe, addresses, words, count, err))
         return false;
     for (size_t i = 0; i < count && !*changed; i++)
-        if ((words[i] ^ journal->entries[indices[i]].after) & final_bits(journal, indices[i]))
+        if ((words[i] & masks[i]) != expected[i])
             *changed = addresses[i];
     return true;
 }

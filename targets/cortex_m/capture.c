@@ -1,6 +1,7 @@
 #include "targets/cortex_m/capture.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/os/clock.h"
@@ -8,8 +9,9 @@
 #include "targets/cortex_m/registers.h"
 #include "targets/cortex_m/swo_pilot.h"
 
-#define LOOK_INTERVAL (25 * PP_MS)
-#define REVIEW_INTERVAL (250 * PP_MS)
+#define LOOK_INTERVAL (50 * PP_MS)
+#define EARLY_LOOK_INTERVAL (20 * PP_MS) /* Until SWO is heard, which waits for the clock to be measured. */
+#define REVIEW_INTERVAL (500 * PP_MS)
 #define GAP_INTERVAL (15 * PP_MS)
 #define SLICE_TIME (4 * PP_MS) /* For side work, which keeps the probe's SWO buffer from being drained. */
 #define CLOCK_KNOWN 0.01
@@ -63,7 +65,7 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
         .probe = core->probe,
         .code = options->symbols ? pp_symbols_image(options->symbols) : (struct pp_image){0},
         .random = options->seed,
-        .round_trip_ns = UINT64_MAX,
+        .round_trip_ns = PP_SECOND,
     };
     capture->method = options->method;
     capture->clock.given_hz = options->clock_hz;
@@ -251,8 +253,10 @@ static bool poll_until_next_look(struct pp_capture *capture, pp_error *err)
     enum pp_poll_mode mode = stream->open         ? PP_POLL_BESIDE_SWO
                              : wants_swo(capture) ? PP_POLL_BEFORE_SWO
                                                   : PP_POLL_ALONE;
+    bool starting = wants_swo(capture) && !stream->speaking && !capture->clock.stops_in_sleep;
     uint64_t end_ns =
-        pp_run_time(run) + PP_MAX(LOOK_INTERVAL, ROUND_TRIPS_BETWEEN_LOOKS * run->round_trip_ns);
+        pp_run_time(run) + (starting ? EARLY_LOOK_INTERVAL
+                                     : PP_MAX(LOOK_INTERVAL, ROUND_TRIPS_BETWEEN_LOOKS * run->round_trip_ns));
     do {
         struct pp_burst burst;
         if (!pp_poller_burst(&capture->poller, run, mode, pp_swo_stream_leeway_ns(stream, run), &burst,
@@ -374,8 +378,14 @@ static bool check_a_method_is_left(const struct pp_capture *capture, pp_error *e
     }
     if (capture->method != PP_METHOD_SWO || !capture->swo.failure)
         return true;
-    pp_fail(err, PP_E_UNSUPPORTED, "%s", capture->swo.reason);
-    return pp_hint(err, "leave out --method swo to poll the PC instead, which needs no SWO pin");
+
+    /* The reason's first sentence is the cause, and the rest is advice. */
+    const char *reason = capture->swo.reason;
+    const char *advice = strstr(reason, ". ");
+    pp_fail(err, PP_E_UNSUPPORTED, "%.*s", (int)(advice ? (size_t)(advice - reason) + 1 : strlen(reason)),
+            reason);
+    return pp_hint(err, "%s%sWithout --method swo the PC is polled instead.", advice ? advice + 2 : "",
+                   advice ? " " : "");
 }
 
 static bool flush(struct pp_capture *capture, struct pp_sink sink, pp_error *err)

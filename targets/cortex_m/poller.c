@@ -136,7 +136,10 @@ bool pp_poller_burst(struct pp_poller *poller, struct pp_run_context *run, enum 
                       poller->server_sampler != PP_SAMPLER_USELESS && pp_run_time(run) > SERVER_SAMPLER_DELAY;
     if (use_server && !server_burst(poller, run, burst, err))
         return false;
-    longest_ns = mode == PP_POLL_BESIDE_SWO ? PP_MIN(longest_ns, LONGEST_BURST_BESIDE_SWO) : LONGEST_BURST;
+    /* Between single reads the probe is drained, so only a block must fit in the time that its buffer lasts.
+     */
+    bool limited = mode == PP_POLL_BESIDE_SWO && run->probe->info.block_reads;
+    longest_ns = limited ? PP_MIN(longest_ns, LONGEST_BURST_BESIDE_SWO) : LONGEST_BURST;
     uint64_t length_ns = pp_random_between(&run->random, PP_MIN(SHORTEST_BURST, longest_ns / 2), longest_ns);
     if (!burst->reads && !read_burst(poller, run, length_ns, burst, err))
         return false;

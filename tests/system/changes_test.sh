@@ -10,10 +10,11 @@ start_sampling() {
     wait_for_swo
 }
 
-# Waits until SWO has run for half a second more, ends the run, and leaves its report in the file out.
+# Waits until SWO has run for a second more, and for most of the time, ends the run, and leaves its report in the file out.
 finish_after_more_swo() {
     board truth
-    wait_for "more SWO" truth_holds ".while_sampling.seconds > $(jq .while_sampling.seconds truth.json) + ${1:-1}"
+    wait_for "more SWO" truth_holds ".while_sampling.seconds > $(jq .while_sampling.seconds truth.json) + ${1:-1}
+        and .while_sampling.seconds > 0.55 * .seconds"
     kill "$PROBEPROF_PID"
     finish_probeprof 0
     expect_status 0 report run.ppr --format json

@@ -100,8 +100,11 @@ test_a_wrong_clock_from_the_user() {
 }
 
 test_manchester_on_the_pin() {
-    profile_with manchester-stuck --duration 4s
-    expect_polling_after swo_garbled 'only garbage'
+    start_board steady-72 --fault manchester-stuck
+    start_openocd
+    expect_status 1 --method swo --duration 20s "$ELF"
+    expect_text err 'only garbage.*Manchester'
+    expect_target_left_alone
 }
 
 test_a_formatter_that_stays_on() {
