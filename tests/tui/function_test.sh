@@ -65,6 +65,10 @@ test_opens_at_the_hottest_place_and_goes_to_the_next() {
     press n n
     wait_for "the third hottest instruction" selected_samples_are "${ranked[2]}"
 
+    press End
+    see_selected '\.word'
+    grep -A 1 'Source and instructions' out | grep -Eq '[0-9]  [0-9]{1,3} ' || fail "the top row is no source line"
+
     press BSpace g g
     keep_filter clamp
     press Enter

@@ -275,6 +275,16 @@ static int widest_text(const struct pp_theme *theme, const struct pp_item *items
     return widest;
 }
 
+/* The function's own line that an item comes under, or failing that the item. */
+static size_t enclosing_line(const struct pp_item *items, size_t index)
+{
+    for (size_t i = index + 1; i-- > 0;) {
+        if (items[i].depth == 0 && items[i].kind != PP_ITEM_INSTRUCTION)
+            return i;
+    }
+    return index;
+}
+
 static void draw(struct pp_view *view, struct pp_area *area)
 {
     struct pp_function_state *state = &view->function;
@@ -303,7 +313,9 @@ static void draw(struct pp_view *view, struct pp_area *area)
     for (size_t i = state->cursor.first_shown; i < count && area->height; i++) {
         struct pp_pen pen = pp_area_top(area);
         pen.selected = i == state->cursor.selected;
-        draw_item(view, row, &pen, &items[i]);
+        /* A line stays in sight for as long as its instructions are. */
+        bool pinned = i == state->cursor.first_shown && !pen.selected;
+        draw_item(view, row, &pen, &items[pinned ? enclosing_line(items, i) : i]);
     }
 }
 

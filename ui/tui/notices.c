@@ -8,6 +8,7 @@
 
 enum {
     LINES_PER_NOTICE = 6, /* Notices may take one line of the screen in this many. */
+    LEAST_HEIGHT_FOR_NOTES = 12,
     TEXT_MARGIN = 3,
     PATIENCE_S = 2,
 };
@@ -45,6 +46,11 @@ enum pp_style pp_warning_style(unsigned code)
     }
 }
 
+static bool is_note(const struct pp_summary_warning *warning)
+{
+    return pp_warning_style(warning->code) == PP_STYLE_FAINT;
+}
+
 static void describe(const struct pp_summary_warning *warning, char *text, size_t size)
 {
     snprintf(text, size, "! %s: %s", pp_warning_name(warning->code), warning->message);
@@ -79,16 +85,18 @@ void pp_notices_draw(const struct pp_view *view, struct pp_area *area)
     for (size_t i = 0; i < summary->warning_count && budget > 0; i++) {
         const struct pp_summary_warning *warning = &summary->warnings[i];
         size_t more = summary->warning_count - i - 1;
+        if (is_note(warning) && area->height < LEAST_HEIGHT_FOR_NOTES)
+            break;
         /* An alarm gets the room to be read where it is, and the next warning still gets a line. */
         if (pp_warning_style(warning->code) == PP_STYLE_ALARM && budget > 1) {
             char text[1100];
             describe(warning, text, sizeof text);
             int height = pp_area_paragraph_height(area, 1, text);
-            pp_area_paragraph(area, PP_STYLE_ALARM, 1, budget, text);
+            pp_area_paragraph(area, PP_STYLE_ALARM, 1, 2 * budget - 1, text);
             budget = PP_MAX(budget - height, 1);
         } else {
             /* Mere notes share the last line, so that they do not crowd the table for the whole run. */
-            budget = more && pp_warning_style(warning[1].code) != PP_STYLE_FAINT ? budget - 1 : 0;
+            budget = more && !is_note(warning + 1) ? budget - 1 : 0;
             draw_brief(warning, more, !budget, area);
         }
     }
