@@ -5,10 +5,6 @@ source "$(dirname "$0")/lib.sh"
 
 COLOUR=$'\e\\[([0-9]+;)*[34][0-8][;m]'
 
-has_size() {
-    [[ $(stty -F "$(pane pane_tty)" size) == "$2 $1" ]]
-}
-
 test_every_screen_survives_every_size() {
     use_demo_recording
     open_view run.ppr --elf "$ELF"
@@ -19,15 +15,14 @@ test_every_screen_survives_every_size() {
     see '%.* fir_filter'
     see '\? Help  q Quit'
     keep_filter fir
-    local size
-    for size in "20 6" "7 3" "2 2" "1 1" "300 2" "3 90"; do
-        # shellcheck disable=SC2086
-        resize $size && wait_for "the size $size" has_size $size
-        local key
+    local size key
+    for size in 20x6 7x3 2x2 1x1 300x2 3x90; do
+        resize "${size%x*}" "${size#*x}"
         for key in Enter v Right v v '?' End w w BSpace / Enter g g g; do press "$key"; done
     done
     resize 80 24
     see_selected "${FIGURES}fir_filter +filter\.c"
+    see 'a Awake'
     [[ $(tail -n 1 out) == *'q Quit' ]] || fail "the key bar is not on the last line"
     quit_view
 }

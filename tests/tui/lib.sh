@@ -70,17 +70,31 @@ type_text() {
     press -l -- "$1"
 }
 
+has_size() {
+    [[ $(stty -F "$(pane pane_tty)" size) == "$2 $1" ]]
+}
+
 resize() {
     term resize-window -t "$WINDOW" -x "$1" -y "$2"
+    wait_for "the size $1x$2" has_size "$1" "$2"
 }
 
 pane() {
     term display-message -p -t "$WINDOW" "#{$1}"
 }
 
+# The view ends each frame with the cursor at the bottom left.
+capture_whole_frame() {
+    local alternate x y height
+    term display-message -p -t "$WINDOW" '#{alternate_on} #{cursor_x} #{cursor_y} #{pane_height}' \; \
+        capture-pane -p -t "$WINDOW" >frame
+    { read -r alternate x y height && cat >out; } <frame
+    ((!alternate || (x == 0 && y == height - 1)))
+}
+
 # Leaves the screen in the file out, which a failed test prints.
 capture() {
-    term capture-pane -p -t "$WINDOW" >out
+    wait_for "a whole frame" capture_whole_frame
 }
 
 capture_with_attributes() {
