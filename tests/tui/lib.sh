@@ -123,7 +123,7 @@ see_selected() {
 
 # Prints the names in the table, from the last capture.
 names() {
-    sed -En "s/^.? *[0-9.]+%[* ] *[0-9.]+-[0-9.]+ [^0-9]*[0-9]+  ([^ ]+).*/\1/p" out
+    sed -En "s/^.? *<?[0-9.]+%[* ] *[0-9.]+-[0-9.]+ [^0-9]*[0-9]+  ([^ ]+).*/\1/p" out
 }
 
 samples_shown() {
