@@ -13,7 +13,6 @@ pp_library(pp_base
         os/console.c
         os/file.c
         os/path.c
-        os/path_lookup.c
         os/terminal.c
         os/process.c
         os/socket.c

@@ -1,7 +1,7 @@
 #include "formats/input.h"
 
 #include "base/array.h"
-#include "base/os/path_lookup.h"
+#include "base/os/path.h"
 #include "formats/input_reader.h"
 
 enum {
@@ -56,7 +56,7 @@ bool pp_input_read(const char *path, const struct pp_input_options *options, str
 
 bool pp_input_is_recording(const char *path)
 {
-    if (!pp_path_is_file(path)) /* Looking into a pipe would use up its bytes. */
+    if (!pp_path_is_regular(path)) /* Looking into a pipe would use up its bytes. */
         return false;
     struct pp_input_stream stream;
     bool is_recording =

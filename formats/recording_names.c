@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/os/path_lookup.h"
+#include "base/os/path.h"
 
 enum {
     RECORD_FUNCTION = 1,

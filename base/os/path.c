@@ -42,6 +42,12 @@ const char *pp_path_name(const char *path)
     return name;
 }
 
+void pp_path_absolute(char absolute[PP_PATH_SIZE], const char *path)
+{
+    if (!realpath(path, absolute))
+        snprintf(absolute, PP_PATH_SIZE, "%s", path);
+}
+
 void pp_path_remove(const char *path)
 {
     remove(path);

@@ -21,6 +21,9 @@ bool pp_path_same(const char *a, const char *b);
 /* The part after the last slash or backslash. */
 const char *pp_path_name(const char *path);
 
+/* The same file's path from the root; `path` itself if it leads nowhere. */
+void pp_path_absolute(char absolute[PP_PATH_SIZE], const char *path);
+
 /* Removes a file or an empty folder, if it is there. */
 void pp_path_remove(const char *path);
 

@@ -1,0 +1,1 @@
+pp_test(relay LINK pp_api)

@@ -1,0 +1,3 @@
+pp_test(file LINK pp_base)
+pp_test(ini LINK pp_base)
+pp_test(text LINK pp_base)
