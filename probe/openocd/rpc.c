@@ -42,7 +42,7 @@ static const char call_procedure[] = "proc probeprof_call {target script} {\n"
                                      "    list\n"
                                      "  }]\n"
                                      "  if {$code} {set result \"$result\\n$log\"}\n"
-                                     "  return -code %s \"$code $state $result\"\n"
+                                     "  %s \"$code $state $result\"\n"
                                      "}; list";
 
 static bool break_link(struct pp_rpc *rpc, const char *what, const char *hint, pp_error *err)
@@ -176,16 +176,20 @@ static bool dial(struct pp_rpc *rpc, pp_error *err)
 }
 
 /* OpenOCD copies each result to its log, which polling would flood. Up to 0.12 it spares one that is returned
- * with Tcl's exit code; later versions hang up on that code instead. */
+ * with Tcl's exit code. Later versions hang up on that code; their log is muted for just this reply, and
+ * restored by OpenOCD's own event loop, so that it does not depend on this process. */
 static bool install_procedure(struct pp_rpc *rpc, pp_error *err)
 {
-    if (!run_bare(rpc, err, "proc probeprof_quiet {} {return -code exit quiet}; probeprof_quiet"))
+    static const char return_unlogged[] = "return -code exit";
+    static const char return_muted[] =
+        "set level [lindex [debug_level] end]\n"
+        "  if {$level > -2} {after 0 [list debug_level $level]; debug_level -2}\n"
+        "  return";
+    if (!run_bare(rpc, err, "proc probeprof_try {} {%s spared}; probeprof_try", return_unlogged))
         return false;
-    bool quiet = strcmp(pp_buffer_text(&rpc->reply), "quiet") == 0;
-    if (!quiet && !dial(rpc, err))
-        return false;
-    return run_bare(rpc, err, "rename probeprof_quiet {}") &&
-           run_bare(rpc, err, call_procedure, quiet ? "exit" : "ok");
+    bool spared = strcmp(pp_buffer_text(&rpc->reply), "spared") == 0;
+    return (spared || dial(rpc, err)) &&
+           run_bare(rpc, err, call_procedure, spared ? return_unlogged : return_muted);
 }
 
 struct pp_rpc *pp_rpc_connect(const struct pp_endpoint *endpoint, const atomic_bool *hurry, pp_error *err)

@@ -73,9 +73,10 @@ bool pp_openocd_stlink_read_repeated(struct pp_rpc *rpc, uint8_t access_port, ui
     size_t size = 4 * count;
     const char *reply = pp_rpc_call(
         rpc, err,
-        "set data [st-link cmd %zu %u %u %u %u %u %u %zu %zu %u]; append data [st-link cmd %u %u %u]", size,
-        DEBUG_COMMAND, READ_WITHOUT_INCREMENT, address & 0xFF, address >> 8 & 0xFF, address >> 16 & 0xFF,
-        address >> 24, size & 0xFF, size >> 8, access_port, STATUS_SIZE, DEBUG_COMMAND, GET_LAST_STATUS);
+        "set data [st-link cmd %zu %u %u %u %u %u %u %zu %zu %u]; append data { } [st-link cmd %u %u %u]",
+        size, DEBUG_COMMAND, READ_WITHOUT_INCREMENT, address & 0xFF, address >> 8 & 0xFF,
+        address >> 16 & 0xFF, address >> 24, size & 0xFF, size >> 8, access_port, STATUS_SIZE, DEBUG_COMMAND,
+        GET_LAST_STATUS);
     if (!reply)
         return false;
     for (size_t i = 0; i < count; i++)

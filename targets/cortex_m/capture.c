@@ -404,6 +404,7 @@ bool pp_capture_step(struct pp_capture *capture, struct pp_sink sink, pp_error *
     if (!(capture->damage == INTACT ? sample(capture, &cause) : recover(capture, &cause))) {
         if (cause.code != PP_E_TARGET)
             return pp_pass_on(err, &cause);
+        capture->disruptions.loss = cause;
         disrupt(capture, PP_GAP_NO_TARGET);
         if (!probe->ops->wait(probe, GAP_INTERVAL, err))
             return false;

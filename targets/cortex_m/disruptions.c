@@ -29,11 +29,10 @@ static void warn_of_cause(struct pp_disruptions *disruptions, struct pp_run_cont
                     "it: sampling "
                     "goes on when you do (in OpenOCD: resume).");
     if (disruptions->open_gap == PP_GAP_NO_TARGET)
-        PP_RUN_WARN(
-            run, PP_WARN_TARGET_LOST,
-            "The target stopped answering at %.1f s. Check its power and the probe's wires; sampling goes on "
-            "when it is back.",
-            (double)disruptions->opened_ns / 1e9);
+        PP_RUN_WARN(run, PP_WARN_TARGET_LOST,
+                    "The target stopped answering at %.1f s (%s). Check its power and the probe's wires; "
+                    "sampling goes on when it is back.",
+                    (double)disruptions->opened_ns / 1e9, disruptions->loss.message);
     if (disruptions->open_gap == PP_GAP_RESET && !disruptions->reset_in_gap) {
         disruptions->reset_in_gap = true;
         disruptions->resets++;

@@ -10,6 +10,7 @@ struct pp_disruptions {
     bool reset_in_gap;
     unsigned resets, halts, losses, clock_changes;
     uint64_t halted_ns, lost_ns;
+    pp_error loss;    /* Why the target was last taken to be gone. */
     double former_hz; /* Before a change whose new clock is not known yet. */
 };
 

@@ -23,7 +23,7 @@ struct pp_loss_count {
 struct pp_loss_ledger {
     double in_flight; /* How many samples may be on their way at any moment. */
     double missing;   /* Due, and neither arrived nor written off. */
-    double recent_missing[4];
+    double recent_missing[4], recent_due[4];
     size_t steps;
     size_t overflow_steps_left, overrun_steps_left; /* For how long each can still explain a loss. */
     double calm_due, calm_lost_in_chip;             /* While the probe kept up. */

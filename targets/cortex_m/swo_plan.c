@@ -18,7 +18,8 @@ enum {
 
 bool pp_swo_plan_baud(uint32_t trace_hz, uint32_t most_baud, uint32_t *divider, uint32_t *baud, pp_error *err)
 {
-    *divider = (uint32_t)ceil(trace_hz / (most_baud * 1.02));
+    double exact = (double)trace_hz / most_baud;
+    *divider = (uint32_t)fmax(round(exact), ceil(exact / 1.02));
     if (*divider == 0 || *divider > TPIU_ACPR_LARGEST_DIVIDER)
         return pp_fail(err, PP_E_UNSUPPORTED,
                        "a %" PRIu32 " Hz trace clock cannot be divided down to %" PRIu32 " baud", trace_hz,

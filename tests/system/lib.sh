@@ -32,7 +32,7 @@ clean_up() {
         for file in out err board.log openocd.log; do
             if [[ -s $WORK_DIR/$file && $(head -c 1 "$WORK_DIR/$file") != '{' ]]; then
                 echo "--- $file"
-                grep -v '^Info' "$WORK_DIR/$file" | tail -n 20 | cut -c 1-400
+                grep -v '^Info' "$WORK_DIR/$file" | tail -n 12 | cut -c 1-400
             fi
         done
     fi
@@ -95,7 +95,9 @@ board() {
 # write_adapter_config dap|hla: writes adapter.cfg, a stock ST-Link script pointed at the board.
 write_adapter_config() {
     if [[ $1 == hla ]]; then
-        printf 'source [find interface/stlink.cfg]\nhla_stlink_backend tcp %s\n' "$STLINK_PORT"
+        # After 0.12, stlink.cfg is the dap driver and hla has a file of its own.
+        echo 'if {[catch {find interface/stlink-hla.cfg} file]} {set file [find interface/stlink.cfg]}'
+        printf 'source $file\nhla_stlink_backend tcp %s\n' "$STLINK_PORT"
     else
         printf 'source [find interface/stlink-dap.cfg]\nst-link backend tcp %s\n' "$STLINK_PORT"
     fi >adapter.cfg

@@ -27,7 +27,7 @@ static void a_clock_that_is_a_little_off_gives_the_same_plan(void **state)
     expect_plan(8040000, 4, 256);
     expect_plan(63900000, 32, 2048);
     expect_plan(72100000, 36, 2048);
-    expect_plan(480000000, 240, 13312);
+    expect_plan(480000000, 240, 14336);
 }
 
 static void a_link_too_slow_for_any_period_is_refused(void **state)
