@@ -3,10 +3,11 @@ pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET unicorn libelf jansson)
 # The board without Unicorn, for tests that replay a tape on their own clock.
 add_library(sim_board STATIC
     board.c faults.c support.c
-    chip/audit.c chip/bus.c chip/chip.c chip/dap.c chip/debug.c chip/dwt.c chip/identity.c chip/itm.c
-    chip/nvic.c chip/peripherals.c chip/registers.c chip/tpiu.c
+    chip/audit.c chip/bus.c chip/chip.c chip/dap.c chip/debug.c chip/dwt.c chip/face.c chip/identity.c
+    chip/itm.c chip/nvic.c chip/peripherals.c chip/registers.c chip/tap.c chip/tpiu.c chip/wire.c
     core/player.c core/tape.c
-    probe/receiver.c probe/stlink.c probe/swd_master.c)
+    probe/cmsis_dap.c probe/cmsis_dap_wire.c probe/jlink.c probe/receiver.c probe/stlink.c probe/stlink_usb.c
+    probe/swd_master.c probe/usb_probe.c)
 target_include_directories(sim_board PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sim_board PUBLIC pp_warnings m)
 target_compile_options(sim_board PRIVATE -O2 -fvisibility=hidden)
@@ -14,11 +15,18 @@ target_compile_options(sim_board PRIVATE -O2 -fvisibility=hidden)
 add_executable(probeprof-sim
     core/cpu.c core/emulator.c core/timing.c
     program/bench.c program/control.c program/loader.c program/main.c program/recorder.c program/server.c
-    program/stlink_server.c program/truth_json.c program/whole_file.c)
+    program/stlink_server.c program/swo_outlets.c program/truth_json.c program/whole_file.c
+    usb/descriptors.c usb/device.c usb/port.c usb/sysfs.c)
 target_link_libraries(probeprof-sim PRIVATE sim_board PkgConfig::SIM_LIBRARIES)
 # Unicorn exports names such as cpu_reset, which ours must not replace.
 target_compile_options(probeprof-sim PRIVATE -O2 -fvisibility=hidden)
 set_target_properties(probeprof-sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_library(probeprof-sim-usb MODULE usb/preload.c)
+target_include_directories(probeprof-sim-usb PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(probeprof-sim-usb PRIVATE pp_warnings ${CMAKE_DL_LIBS})
+set_target_properties(probeprof-sim-usb PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(probeprof-sim probeprof-sim-usb)
 
 add_subdirectory(firmware)
 

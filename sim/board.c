@@ -13,6 +13,7 @@ struct sim_board *board_new(const struct image *image, const struct sim_options 
     struct sim_board *board = sim_allocate(1, sizeof *board);
     struct chip *chip = &board->chip;
     chip->faults = board->receiver.faults = board->faults;
+    chip->face = &face_stm32f103;
     chip->image = image;
     chip->clock_error_ppm = options->clock_error_ppm;
     chip->tpiu.receiver = &board->receiver;
@@ -20,7 +21,8 @@ struct sim_board *board_new(const struct image *image, const struct sim_options 
     board->receiver.random = ~options->seed;
     board->dap.chip = chip;
     board->master.dap = &board->dap;
-    swd_set_clock(&board->master, DEFAULT_WIRE_HZ);
+    board->wire.daps = &board->dap;
+    sim_board_set_wire_hz(board, DEFAULT_WIRE_HZ);
     return board;
 }
 
@@ -49,6 +51,7 @@ bool sim_board_connect(struct sim_board *board)
 void sim_board_set_wire_hz(struct sim_board *board, uint32_t hz)
 {
     swd_set_clock(&board->master, hz);
+    board->wire.hz = hz;
 }
 
 bool sim_board_read(struct sim_board *board, uint32_t address, uint32_t *words, size_t count)
@@ -78,7 +81,7 @@ bool sim_board_swo_start(struct sim_board *board, uint32_t baud)
 {
     if (board->faults[FAULT_NO_SWO_PROBE] || baud == 0)
         return false;
-    receiver_start(&board->receiver, baud);
+    receiver_start(&board->receiver, baud, RECEIVER_BUFFER_BYTES);
     return true;
 }
 
@@ -153,6 +156,18 @@ void sim_board_reset(struct sim_board *board)
 {
     board->chip.requests |= REQUEST_RESET;
     chip_serve_requests(&board->chip);
+}
+
+void board_drive_reset(struct sim_board *board, bool held)
+{
+    if (held)
+        audit_hazard(&board->chip, HAZARD_PROBE_RESET);
+    chip_hold_reset(&board->chip, held);
+}
+
+uint32_t board_millivolts(const struct sim_board *board)
+{
+    return !board->chip.powered ? 0 : board->faults[FAULT_LOW_VOLTAGE] ? 1200 : 3300;
 }
 
 void sim_board_power_cycle(struct sim_board *board, uint64_t off_ns)

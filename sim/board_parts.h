@@ -2,6 +2,7 @@
 #pragma once
 #include "sim/board.h"
 #include "sim/chip/chip.h"
+#include "sim/chip/wire.h"
 #include "sim/probe/receiver.h"
 #include "sim/probe/swd_master.h"
 
@@ -9,6 +10,7 @@ struct sim_board {
     uint32_t faults[FAULT_COUNT]; /* 0 is off */
     struct swd_master master;
     struct dap dap;
+    struct wire wire;
     struct receiver receiver;
     struct chip chip;
 };
@@ -16,3 +18,6 @@ struct sim_board {
 /* A board that still needs a core: see chip_start(). It does not own `image`. */
 struct sim_board *board_new(const struct image *image, const struct sim_options *options);
 size_t board_swo_waiting(struct sim_board *board);
+/* The probe pulls the reset line, which is a hazard, or lets it go. */
+void board_drive_reset(struct sim_board *board, bool held);
+uint32_t board_millivolts(const struct sim_board *board);

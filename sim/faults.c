@@ -10,6 +10,9 @@ const struct fault_kind fault_kinds[FAULT_COUNT] = {
     [FAULT_NO_TARGET] = {"no-target", NULL, "nothing answers on SWD, and SWO is silent"},
     [FAULT_LOW_VOLTAGE] = {"low-voltage", NULL, "the probe measures 1.2 V"},
     [FAULT_SWD_WAIT] = {"swd-wait", "N", "every Nth access port transfer gets WAIT"},
+    [FAULT_SWD_PARITY] = {"swd-parity", "N", "every Nth SWD read has a wrong bit"},
+    [FAULT_MAX_WIRE_HZ] = {"max-wire-hz", "N", "above this clock, one SWD transfer in four is damaged"},
+    [FAULT_LOCKED] = {"locked", NULL, "the debug port answers, but memory is out of reach"},
     [FAULT_SWO_OPEN] = {"swo-open", NULL, "the SWO pin is not wired to the probe"},
     [FAULT_NO_NRZ] = {"no-nrz", NULL, "the TPIU has only Manchester coding"},
     [FAULT_NO_SWO_PROBE] = {"no-swo-probe", NULL, "the probe refuses to capture SWO"},
@@ -29,6 +32,13 @@ const struct fault_kind fault_kinds[FAULT_COUNT] = {
     [FAULT_PCSR_SLEEP_ONES] = {"pcsr-sleep-ones", NULL, "DWT_PCSR reads 0xFFFFFFFF in sleep"},
     [FAULT_CHIP_ID] = {"chip-id", "ID", "the chip identifies itself as another STM32"},
     [FAULT_CLONE] = {"clone", NULL, "the chip identifies itself as a GD32F103"},
+    [FAULT_USB_NO_PERMISSION] = {"usb-no-permission", NULL, "the USB probe cannot be opened"},
+    [FAULT_USB_BUSY] = {"usb-busy", NULL, "another program holds the USB probe"},
+    [FAULT_USB_SHORT_REPLY] = {"usb-short-reply", NULL, "each reply loses its second half"},
+    [FAULT_USB_GARBAGE_REPLY] = {"usb-garbage-reply", NULL, "each reply is random bytes"},
+    [FAULT_USB_STALL] = {"usb-stall", NULL, "the USB probe takes commands and never replies"},
+    [FAULT_USB_STALE_REPLIES] = {"usb-stale-replies", NULL, "an earlier program has left replies unread"},
+    [FAULT_USB_UNPLUG] = {"usb-unplug", NULL, "the USB cable is out"},
 };
 
 static bool find_prefix(const char *name, size_t length, enum fault *fault, struct sim_error *err)

@@ -38,12 +38,18 @@ struct sim_swo_counts {
     uint64_t bytes_damaged; /* by swo-drop and swo-corrupt */
 };
 
+struct sim_link_counts {
+    double modelled_ns; /* what USB and the wire took, were the host to take no time */
+    uint64_t pcsr_reads, round_trips;
+};
+
 struct sim_truth {
     double clock_hz; /* with its error */
     struct sim_profile overall;
     struct sim_profile while_sampling; /* while DWT_CTRL.PCSAMPLENA was in effect */
     uint64_t halts, resets, writes, writes_while_halted, itm_bytes_written;
     struct sim_swo_counts swo;
+    struct sim_link_counts link;
     struct sim_stray_write stray_writes[SIM_MAX_LISTED];
     size_t stray_write_count;
     const char *hazards[SIM_MAX_LISTED];

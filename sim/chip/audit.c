@@ -11,6 +11,11 @@ static const char *const hazard_texts[HAZARD_COUNT] = {
     [HAZARD_PERIOD_CHANGE] = "PCSAMPLENA set together with a period change",
     [HAZARD_SAMPLES_AND_EVENTS] = "PCSAMPLENA set together with CYCEVTENA",
     [HAZARD_ITM_BLOCKED] = "firmware waited on an ITM that could not drain",
+    [HAZARD_PROBE_RESET] = "probe told to reset the chip",
+    [HAZARD_PACKET_SIZE] = "probe command or reply of the wrong size",
+    [HAZARD_PACKET_COUNT] = "more commands in flight than the probe has room for",
+    [HAZARD_UNKNOWN_COMMAND] = "command that the probe does not have",
+    [HAZARD_RESCUE_PORT] = "rescue port selected",
 };
 
 static void count_cycles(struct chip *chip)

@@ -3,6 +3,7 @@
 #include "sim/chip/audit.h"
 #include "sim/chip/debug.h"
 #include "sim/chip/dwt.h"
+#include "sim/chip/face.h"
 #include "sim/chip/identity.h"
 #include "sim/chip/nvic.h"
 #include "sim/chip/peripherals.h"
@@ -32,6 +33,7 @@ enum request {
 };
 
 struct chip {
+    const struct face *face;
     const uint32_t *faults;
     const struct image *image;
     struct core *core;

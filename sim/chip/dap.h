@@ -6,7 +6,8 @@ enum ack {
     ACK_OK = 1,
     ACK_WAIT = 2,
     ACK_FAULT = 4,
-    ACK_NONE = 7
+    ACK_NONE = 7,
+    ACK_BAD_PARITY = 8 /* the probe's own finding */
 };
 
 /* A request is a register's address (0, 4, 8 or 12) with these bits. */
@@ -20,7 +21,8 @@ enum {
     DP_CTRL_STAT = 0x4,
     DP_SELECT = 0x8,
     DP_RESEND = 0x8,
-    DP_RDBUFF = 0xC
+    DP_RDBUFF = 0xC,
+    DP_TARGETSEL = 0xC
 };
 enum {
     AP_CSW = 0x00,
@@ -46,9 +48,22 @@ struct dap {
         DAP_ACTIVE
     } state;
     uint32_t ctrl_stat, select, posted, csw, tar, data_bus;
-    uint32_t transfers_since_wait;
+    uint32_t last_read; /* for RESEND */
+    uint32_t transfers_since_wait, reads_since_damage;
+    uint64_t random;
 };
 
 void dap_line_reset(struct dap *dap);
 /* A read of the access port gives the result of the one before. */
 enum ack dap_transfer(struct dap *dap, unsigned request, uint32_t *data);
+
+/* The same in two steps, as on the wire. After ACK_OK the transfer is completed, or its data rejected. */
+enum ack dap_acknowledge(struct dap *dap, unsigned request);
+void dap_complete(struct dap *dap, unsigned request, uint32_t *data);
+void dap_reject_data(struct dap *dap);
+/* If so, WAIT and FAULT are followed by a data phase. */
+bool dap_detects_overruns(const struct dap *dap);
+/* Whether the faults hit the data of this transfer. */
+bool dap_damages_data(struct dap *dap, bool read, uint32_t wire_hz);
+/* Note CTRL/STAT in the truth, as the debugger's doing. */
+void dap_audit(const struct dap *dap);

@@ -116,6 +116,7 @@ static bool is_trace_block(uint32_t block)
 bool debug_read(struct chip *chip, enum master master, uint32_t address, uint32_t *word)
 {
     uint32_t offset = address & 0xFFF, block = address - offset;
+    chip->audit.truth.link.pcsr_reads += master == BY_DEBUGGER && address == DWT_BASE + DWT_PCSR;
     if (is_trace_block(block) && !chip_trace_enabled(chip)) {
         /* An STM32F103 shows DWT_CTRL's constant bits in the other DWT registers. */
         *word = block == DWT_BASE ? register_kinds[REG_DWT_CTRL].at_power_on : 0;

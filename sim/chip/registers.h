@@ -22,6 +22,7 @@ enum reg {
     REG_TPIU_ACPR,
     REG_TPIU_SPPR,
     REG_TPIU_FFCR,
+    REG_DP_CTRL_STAT, /* a copy, kept only while the host drives the wire itself */
     REG_FP_CTRL,
     REG_FP_REMAP,
     REG_FP_COMP0,

@@ -61,12 +61,13 @@ uint32_t tpiu_read(const struct chip *chip, uint32_t offset)
 }
 
 /* A burst of one byte: a start bit of 1, the data, and a low bit time. A 1 is high and then low. */
-static void drive_manchester(const struct tpiu *tpiu, double start_ns, uint8_t byte)
+static void drive_manchester(const struct tpiu *tpiu, struct receiver *receiver, double start_ns,
+                             uint8_t byte)
 {
     unsigned bits = (unsigned)byte << 1 | 1;
     for (unsigned half = 0; half < 18; half++)
-        receiver_level(tpiu->receiver, start_ns + half * tpiu->bit_ns, (bits >> half / 2 & 1) != half % 2);
-    receiver_level(tpiu->receiver, start_ns + 18 * tpiu->bit_ns, false);
+        receiver_level(receiver, start_ns + half * tpiu->bit_ns, (bits >> half / 2 & 1) != half % 2);
+    receiver_level(receiver, start_ns + 18 * tpiu->bit_ns, false);
 }
 
 static void transmit(struct chip *chip, double time_ns, const uint8_t *bytes, unsigned size)
@@ -77,12 +78,13 @@ static void transmit(struct chip *chip, double time_ns, const uint8_t *bytes, un
     if (!tpiu->on_pin)
         return;
     chip->audit.truth.swo.bytes_sent += size;
-    if (!tpiu->manchester) {
-        receiver_nrz(tpiu->receiver, start_ns, tpiu->bit_ns, bytes, size);
-        return;
+    for (struct receiver *receiver = tpiu->receiver; receiver; receiver = receiver->next) {
+        if (!tpiu->manchester || receiver->takes_any_rate)
+            receiver_nrz(receiver, start_ns, tpiu->bit_ns, bytes, size);
+        else
+            for (unsigned i = 0; i < size; i++)
+                drive_manchester(tpiu, receiver, start_ns + i * tpiu->byte_ns, bytes[i]);
     }
-    for (unsigned i = 0; i < size; i++)
-        drive_manchester(tpiu, start_ns + i * tpiu->byte_ns, bytes[i]);
 }
 
 /* Each frame names its source first. Spare room is filled with zeros from source 0. */

@@ -13,8 +13,10 @@ enum {
 /* Rates this close sample every bit in its place, so the waveform need not be drawn. */
 static const double MATCHING_RATE = 0.03;
 
-void receiver_start(struct receiver *receiver, uint32_t baud)
+void receiver_start(struct receiver *receiver, uint32_t baud, uint32_t capacity)
 {
+    receiver->capacity = capacity;
+    receiver->overran = false;
     receiver->capturing = true;
     receiver->bit_ns = 1e9 / baud;
     receiver->level = true;
@@ -38,10 +40,12 @@ static bool strikes(struct receiver *receiver, enum fault fault)
 
 static void store(struct receiver *receiver, uint8_t byte)
 {
-    if (receiver->stored - receiver->taken == RECEIVER_BUFFER_BYTES)
+    if (receiver->stored - receiver->taken == receiver->capacity) {
         receiver->counts->bytes_dropped_in_probe++;
-    else
-        receiver->buffer[receiver->stored++ % RECEIVER_BUFFER_BYTES] = byte;
+        receiver->overran = true;
+    } else {
+        receiver->buffer[receiver->stored++ % RECEIVER_MOST_BYTES] = byte;
+    }
 }
 
 static void receive(struct receiver *receiver, uint8_t byte)
@@ -54,8 +58,8 @@ static void receive(struct receiver *receiver, uint8_t byte)
     store(receiver, byte);
     if (receiver->faults[FAULT_PROBE_BUFFER_REPEAT] &&
         before % RECEIVER_BUFFER_BYTES == RECEIVER_BUFFER_BYTES - 1 && receiver->stored != before)
-        for (int i = RECEIVER_BUFFER_BYTES - REPEATED_BYTES; i < RECEIVER_BUFFER_BYTES; i++)
-            store(receiver, receiver->buffer[i]);
+        for (uint64_t i = before + 1 - REPEATED_BYTES; i <= before; i++)
+            store(receiver, receiver->buffer[i % RECEIVER_MOST_BYTES]);
 }
 
 /* As in a real UART, a false start bit is ignored, and a byte with a bad stop bit is kept. */
@@ -90,6 +94,8 @@ void receiver_nrz(struct receiver *receiver, double start_ns, double bit_ns, con
 {
     if (!is_listening(receiver))
         return;
+    if (receiver->takes_any_rate)
+        receiver->bit_ns = bit_ns;
     if (fabs(bit_ns - receiver->bit_ns) < MATCHING_RATE * bit_ns) {
         sample_until(receiver, INFINITY);
         for (unsigned i = 0; i < size; i++)
@@ -110,7 +116,7 @@ size_t receiver_waiting(struct receiver *receiver, double now_ns)
         return 0;
     sample_until(receiver, now_ns);
     uint64_t held = receiver->stored - receiver->taken;
-    if (receiver->last_arrival_ns <= now_ns || held == RECEIVER_BUFFER_BYTES)
+    if (receiver->last_arrival_ns <= now_ns || held == receiver->capacity)
         return held;
     return held -
            smaller(held, (uint64_t)ceil((receiver->last_arrival_ns - now_ns) / (10 * receiver->bit_ns)));
@@ -119,8 +125,7 @@ size_t receiver_waiting(struct receiver *receiver, double now_ns)
 size_t receiver_take(struct receiver *receiver, double now_ns, uint8_t *bytes, size_t capacity)
 {
     size_t size = smaller(capacity, receiver_waiting(receiver, now_ns));
-    size_t start = receiver->taken % RECEIVER_BUFFER_BYTES,
-           first = smaller(size, RECEIVER_BUFFER_BYTES - start);
+    size_t start = receiver->taken % RECEIVER_MOST_BYTES, first = smaller(size, RECEIVER_MOST_BYTES - start);
     memcpy(bytes, receiver->buffer + start, first);
     memcpy(bytes + first, receiver->buffer, size - first);
     receiver->taken += size;

@@ -10,6 +10,7 @@
 enum {
     GET_VERSION = 0xF1,
     DEBUG_COMMAND = 0xF2,
+    LEAVE_BOOT_LOADER = 0xF3,
     GET_MODE = 0xF5,
     GET_VOLTAGE = 0xF7,
     GET_VERSION_V3 = 0xFB
@@ -20,6 +21,7 @@ enum {
     STATUS_NO_TARGET = 0x09,
     STATUS_AP_WAIT = 0x10,
     STATUS_AP_FAULT = 0x11,
+    STATUS_AP_PARITY = 0x13,
     STATUS_DP_ERROR = 0x16,
     STATUS_UNKNOWN_COMMAND = 0x42,
 };
@@ -41,9 +43,10 @@ static const uint32_t v3_speeds_khz[] = {24000, 8000, 3300, 1000, 200, 50, 5};
 struct debug_command {
     uint8_t code;
     uint8_t since_v2, since_v3; /* the first J version that has it */
-    /* A block transfer has these three, and any other command has `run`. */
+    /* A block transfer has these three, and any other command has the last two. */
     uint8_t access_bytes;
     bool writes, increments;
+    uint8_t reply_bytes;
     void (*run)(struct stlink *stlink, const uint8_t *arguments, uint8_t *data);
 };
 
@@ -59,15 +62,16 @@ bool stlink_parse_version(const char *text, struct stlink_version *version)
 
 uint16_t stlink_pid(const struct stlink *stlink)
 {
-    return stlink->version.hardware == 3 ? 0x374F : 0x3748;
+    return stlink->product_id ? stlink->product_id : stlink->version.hardware == 3 ? 0x374F : 0x3748;
 }
 
 static uint8_t status_of(enum ack ack)
 {
-    return ack == ACK_OK      ? STATUS_OK
-           : ack == ACK_WAIT  ? STATUS_AP_WAIT
-           : ack == ACK_FAULT ? STATUS_AP_FAULT
-                              : STATUS_DP_ERROR;
+    return ack == ACK_OK           ? STATUS_OK
+           : ack == ACK_WAIT       ? STATUS_AP_WAIT
+           : ack == ACK_FAULT      ? STATUS_AP_FAULT
+           : ack == ACK_BAD_PARITY ? STATUS_AP_PARITY
+                                   : STATUS_DP_ERROR;
 }
 
 static uint8_t access_memory(struct stlink *stlink, struct memory_run run, bool write, uint32_t *values)
@@ -175,6 +179,7 @@ static void read_idcode(struct stlink *stlink, const uint8_t *arguments, uint8_t
 static void reset_system(struct stlink *stlink, const uint8_t *arguments, uint8_t *data)
 {
     (void)arguments;
+    audit_hazard(&stlink->board->chip, HAZARD_PROBE_RESET);
     data[0] = write_word(stlink, 0, AIRCR, 0x05FA0004);
 }
 
@@ -186,9 +191,9 @@ static void drive_reset(struct stlink *stlink, const uint8_t *arguments, uint8_t
         PULSE
     };
     if (arguments[0] != HIGH)
-        chip_hold_reset(&stlink->board->chip, true);
+        board_drive_reset(stlink->board, true);
     if (arguments[0] != LOW)
-        chip_hold_reset(&stlink->board->chip, false);
+        board_drive_reset(stlink->board, false);
     data[0] = STATUS_OK;
 }
 
@@ -292,57 +297,90 @@ static const struct debug_command debug_commands[] = {
     {0x0C, .access_bytes = 1, .increments = true},
     {0x0D, .access_bytes = 1, .increments = true, .writes = true},
     {0x21, .run = leave_debug},
-    {0x30, .run = enter_debug},
-    {0x31, .run = read_idcode},
-    {0x32, .run = reset_system},
-    {0x33, .run = read_core_register},
-    {0x34, .run = write_core_register},
-    {0x35, .run = write_one_word},
-    {0x36, .run = read_one_word},
-    {0x3B, .run = report_block_status},
-    {0x3C, .run = drive_reset},
-    {0x3E, 15, .run = report_block_status},
-    {0x40, 13, .run = start_swo},
-    {0x41, 13, .run = stop_swo},
-    {0x42, 13, .run = count_swo},
-    {0x43, 22, ABSENT, .run = set_speed_v2},
-    {0x45, 24, .run = read_dap_register},
-    {0x46, 24, .run = write_dap_register},
+    {0x30, .reply_bytes = 2, .run = enter_debug},
+    {0x31, .reply_bytes = 12, .run = read_idcode},
+    {0x32, .reply_bytes = 2, .run = reset_system},
+    {0x33, .reply_bytes = 8, .run = read_core_register},
+    {0x34, .reply_bytes = 2, .run = write_core_register},
+    {0x35, .reply_bytes = 2, .run = write_one_word},
+    {0x36, .reply_bytes = 8, .run = read_one_word},
+    {0x3B, .reply_bytes = 2, .run = report_block_status},
+    {0x3C, .reply_bytes = 2, .run = drive_reset},
+    {0x3E, 15, .reply_bytes = 12, .run = report_block_status},
+    {0x40, 13, .reply_bytes = 2, .run = start_swo},
+    {0x41, 13, .reply_bytes = 2, .run = stop_swo},
+    {0x42, 13, .reply_bytes = 2, .run = count_swo},
+    {0x43, 22, ABSENT, .reply_bytes = 2, .run = set_speed_v2},
+    {0x45, 24, .reply_bytes = 8, .run = read_dap_register},
+    {0x46, 24, .reply_bytes = 2, .run = write_dap_register},
     {0x47, 26, .access_bytes = 2, .increments = true},
     {0x48, 26, .access_bytes = 2, .increments = true, .writes = true},
-    {0x4B, 28, .run = acknowledge}, /* open an access port */
-    {0x4C, 28, .run = acknowledge}, /* close it */
+    {0x4B, 28, .reply_bytes = 2, .run = acknowledge}, /* open an access port */
+    {0x4C, 28, .reply_bytes = 2, .run = acknowledge}, /* close it */
     {0x50, 26, .access_bytes = 4, .writes = true},
     {0x51, 32, 2, .run = run_batch},
     {0x52, 32, 2, .run = report_batch},
     {0x54, 32, 2, .access_bytes = 4},
-    {0x61, ABSENT, .run = set_speed_v3},
-    {0x62, ABSENT, .run = list_speeds},
+    {0x61, ABSENT, .reply_bytes = 8, .run = set_speed_v3},
+    {0x62, ABSENT, .reply_bytes = 52, .run = list_speeds},
 };
+
+static const struct debug_command *find_debug_command(const struct stlink *stlink, uint8_t code)
+{
+    for (size_t i = 0; i < COUNT_OF(debug_commands) && !stlink->in_boot_loader; i++) {
+        const struct debug_command *command = &debug_commands[i];
+        unsigned since = stlink->version.hardware == 3 ? command->since_v3 : command->since_v2;
+        if (command->code == code && stlink->version.jtag >= since)
+            return command;
+    }
+    return NULL;
+}
 
 static void run_debug_command(struct stlink *stlink, uint8_t code, const uint8_t *arguments, uint8_t *data)
 {
-    for (size_t i = 0; i < COUNT_OF(debug_commands); i++) {
-        const struct debug_command *command = &debug_commands[i];
-        unsigned since = stlink->version.hardware == 3 ? command->since_v3 : command->since_v2;
-        if (command->code != code || stlink->version.jtag < since)
-            continue;
-        if (command->run)
-            command->run(stlink, arguments, data);
-        else
-            transfer_block(stlink, command, arguments, data);
-        return;
-    }
-    data[0] = stlink->block_status = STATUS_UNKNOWN_COMMAND;
+    const struct debug_command *command = find_debug_command(stlink, code);
+    if (!command)
+        data[0] = stlink->block_status = STATUS_UNKNOWN_COMMAND;
+    else if (command->run)
+        command->run(stlink, arguments, data);
+    else
+        transfer_block(stlink, command, arguments, data);
+}
+
+static struct stlink_data_phase debug_data_phase(const struct stlink *stlink, const uint8_t *bytes)
+{
+    const struct debug_command *command = find_debug_command(stlink, bytes[1]);
+    size_t block = load_le(bytes + 6, 2), batch = smaller(load_le(bytes + 2, 4), STLINK_MAX_BATCH);
+    if (!command)
+        return (struct stlink_data_phase){.in_bytes = 2};
+    if (command->run == run_batch)
+        return (struct stlink_data_phase){.out_bytes = (batch + 3) / 4 * 4 + 4 * batch};
+    if (command->run)
+        return (struct stlink_data_phase){.in_bytes = command->run == report_batch ? 8 * stlink->batch_count
+                                                                                   : command->reply_bytes};
+    /* A single byte comes with a second. */
+    return command->writes ? (struct stlink_data_phase){.out_bytes = block}
+                           : (struct stlink_data_phase){.in_bytes = block + (block == 1)};
+}
+
+struct stlink_data_phase stlink_data_phase(const struct stlink *stlink, const uint8_t *command)
+{
+    static const uint8_t reply_bytes[256] = {
+        [GET_VERSION] = 6, [GET_MODE] = 2, [GET_VOLTAGE] = 8, [GET_VERSION_V3] = 12};
+    return command[0] == DEBUG_COMMAND ? debug_data_phase(stlink, command)
+                                       : (struct stlink_data_phase){.in_bytes = reply_bytes[command[0]]};
 }
 
 static void report_version(const struct stlink *stlink, bool extended, uint8_t *data)
 {
     enum {
-        SWIM_VERSION = 7
+        SWIM_VERSION = 7,
+        MASS_STORAGE_VERSION = 26, /* which a V2-1 gives instead */
+        PID_V2_1 = 0x374B
     };
     struct stlink_version version = stlink->version;
-    uint32_t packed = version.hardware << 12 | (version.hardware == 3 ? 0 : version.jtag << 6 | SWIM_VERSION);
+    uint32_t other = stlink_pid(stlink) == PID_V2_1 ? MASS_STORAGE_VERSION : SWIM_VERSION;
+    uint32_t packed = version.hardware << 12 | (version.hardware == 3 ? 0 : version.jtag << 6 | other);
     data[0] = (uint8_t)(extended ? version.hardware : packed >> 8);
     data[1] = (uint8_t)(extended ? 0 : packed);
     data[2] = (uint8_t)version.jtag;
@@ -353,7 +391,7 @@ static void report_version(const struct stlink *stlink, bool extended, uint8_t *
 static void report_voltage(const struct sim_board *board, uint8_t *data)
 {
     store_le(data, 4, 1600);
-    store_le(data + 4, 4, !board->chip.powered ? 0 : board->faults[FAULT_LOW_VOLTAGE] ? 800 : 2200);
+    store_le(data + 4, 4, board_millivolts(board) * 1600 / 2400);
 }
 
 void stlink_command(struct stlink *stlink, const uint8_t *command, uint8_t *data)
@@ -363,7 +401,9 @@ void stlink_command(struct stlink *stlink, const uint8_t *command, uint8_t *data
     else if (command[0] == GET_VERSION || (command[0] == GET_VERSION_V3 && stlink->version.hardware == 3))
         report_version(stlink, command[0] == GET_VERSION_V3, data);
     else if (command[0] == GET_MODE)
-        data[0] = stlink->in_debug_mode ? 2 : 1;
+        data[0] = stlink->in_boot_loader ? 0 : stlink->in_debug_mode ? 2 : 1;
+    else if (command[0] == LEAVE_BOOT_LOADER)
+        stlink->in_boot_loader = false;
     else if (command[0] == GET_VOLTAGE)
         report_voltage(stlink->board, data);
     else

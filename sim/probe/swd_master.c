@@ -11,6 +11,7 @@ enum {
 
 void swd_set_clock(struct swd_master *master, uint32_t hz)
 {
+    master->hz = hz;
     master->transfer_ns = TRANSFER_CLOCKS * 1e9 / hz;
 }
 
@@ -20,9 +21,17 @@ static enum ack transfer(struct swd_master *master, unsigned request, uint32_t *
     enum ack ack = ACK_WAIT;
     for (int tries = 0; ack == ACK_WAIT && tries < WAIT_RETRIES; tries++) {
         chip_advance(chip, chip->now_ns + master->transfer_ns);
-        ack = dap_transfer(master->dap, request, data);
+        ack = dap_acknowledge(master->dap, request);
     }
-    return ack;
+    if (ack != ACK_OK)
+        return ack;
+    bool read = request & SWD_READ, damaged = dap_damages_data(master->dap, read, master->hz);
+    if (damaged && !read) {
+        dap_reject_data(master->dap);
+    } else {
+        dap_complete(master->dap, request, data);
+    }
+    return damaged && read ? ACK_BAD_PARITY : ACK_OK;
 }
 
 static enum ack put(struct swd_master *master, unsigned request, uint32_t data)
@@ -84,8 +93,10 @@ static enum ack begin_run(struct swd_master *master, struct memory_run run)
 
 static enum ack end_run(struct swd_master *master, enum ack ack)
 {
-    if (ack == ACK_FAULT)
+    if (ack == ACK_FAULT) {
         put(master, DP_ABORT, ABORT_CLEAR_ALL);
+        master->select_known = false; /* The write that failed may have been SELECT's or CSW's. */
+    }
     return ack;
 }
 

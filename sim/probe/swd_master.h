@@ -4,6 +4,7 @@
 
 struct swd_master {
     struct dap *dap;
+    uint32_t hz;
     double transfer_ns;
     bool select_known, csw_known;
     uint32_t select, csw;

@@ -43,14 +43,19 @@ static bool set_clock(struct bench *bench, const char *argument, struct sim_erro
     return true;
 }
 
+static bool follow_faults(struct bench *bench, struct sim_error *err)
+{
+    return !bench->usb || usb_port_follow_faults(bench->usb, err);
+}
+
 static bool set_fault(struct bench *bench, const char *argument, struct sim_error *err)
 {
-    return sim_board_set_fault(bench->board, argument, err);
+    return sim_board_set_fault(bench->board, argument, err) && follow_faults(bench, err);
 }
 
 static bool clear_fault(struct bench *bench, const char *argument, struct sim_error *err)
 {
-    return sim_board_clear_fault(bench->board, argument, err);
+    return sim_board_clear_fault(bench->board, argument, err) && follow_faults(bench, err);
 }
 
 static const struct {

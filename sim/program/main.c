@@ -2,9 +2,11 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/program/recorder.h"
 #include "sim/program/server.h"
+#include "sim/usb/descriptors.h"
 
 enum {
     EXIT_USAGE = 2,
@@ -15,7 +17,8 @@ struct arguments {
     const char *firmware, *truth_path, *tape_path;
     double tape_seconds;
     struct sim_options board;
-    struct stlink_version stlink;
+    struct usb_plug plug;
+    bool swo_tcp, swo_serial;
     uint64_t latency_us;
     const char *faults[MAX_FAULT_OPTIONS];
     size_t fault_count;
@@ -35,6 +38,14 @@ static void print_help(void)
          "  --seed N              seed for the faults that strike at random (1)\n"
          "  --stlink VERSION      the probe and its firmware, such as V2J28 or V3J7 (V2J37)\n"
          "  --latency-us N        time for each probe command, besides the wire's (250)\n"
+         "  --usb KIND            also be a USB probe: cmsis-dap-fs, cmsis-dap-hs, cmsis-dap-noswo,\n"
+         "                        cmsis-dap-v1, jlink-fs, jlink-hs, stlink-v2, stlink-v2-1 or stlink-v3\n"
+         "  --usb-dir DIR         where it appears: the UMOCKDEV_DIR of the programs that use it\n"
+         "  --usb-serial TEXT     its serial number\n"
+         "  --usb-port N          its port on bus 1 (the first free one)\n"
+         "  --unpaced             answer at once, for benchmarks on modelled link time\n"
+         "  --swo-tcp             also send the SWO bytes from a TCP port\n"
+         "  --swo-serial          also wire the SWO pin to a pty, as to a serial adapter\n"
          "  --fault NAME[=VALUE]  switch a fault on; may be repeated\n"
          "  --write-tape FILE     record the firmware for replay, and exit\n"
          "  --seconds N           length of that tape (1)\n"
@@ -68,6 +79,45 @@ static bool add_fault(struct arguments *arguments, const char *text, struct sim_
     return fault_parse(text, &fault, &value, err);
 }
 
+static bool take_usb_option(struct usb_plug *plug, int option, struct sim_error *err)
+{
+    uint64_t port;
+    switch (option) {
+    case 'u':
+        plug->kind = probe_kind_find(optarg, err);
+        return plug->kind;
+    case 'd':
+        plug->folder = optarg;
+        return true;
+    case 'e':
+        plug->serial = optarg;
+        return strlen(optarg) <= MOST_SERIAL_CHARACTERS ||
+               sim_fail(err, "--usb-serial takes %d characters at most", MOST_SERIAL_CHARACTERS);
+    default:
+        if (!sim_parse_number(optarg, 1, MOST_USB_PORTS, &port))
+            return sim_fail(err, "--usb-port needs a number from 1 to %d", MOST_USB_PORTS);
+        plug->port = (unsigned)port;
+        return true;
+    }
+}
+
+/* Fill in what the options left open, and check that they agree. */
+static bool settle_probe(struct usb_plug *plug, struct sim_error *err)
+{
+    const struct probe_kind *kind = plug->kind;
+    bool is_stlink = kind && kind->stlink.hardware;
+    if (!plug->stlink.hardware)
+        plug->stlink = is_stlink ? kind->stlink : (struct stlink_version){2, 37};
+    if (!kind)
+        return (!plug->folder && !plug->serial && !plug->port) ||
+               sim_fail(err, "give --usb KIND too; see --help");
+    if (is_stlink && plug->stlink.hardware != kind->stlink.hardware)
+        return sim_fail(err, "%s needs firmware such as V%uJ%u", kind->name, kind->stlink.hardware,
+                        kind->stlink.jtag);
+    plug->serial = plug->serial ? plug->serial : kind->serial;
+    return (plug->folder && *plug->folder) || sim_fail(err, "--usb needs --usb-dir DIR");
+}
+
 static bool take_option(struct arguments *arguments, int option, const char *word, struct sim_error *err)
 {
     switch (option) {
@@ -80,6 +130,20 @@ static bool take_option(struct arguments *arguments, int option, const char *wor
     case 'w':
         arguments->tape_path = optarg;
         return true;
+    case 'u':
+    case 'd':
+    case 'e':
+    case 'o':
+        return take_usb_option(&arguments->plug, option, err);
+    case 'U':
+        arguments->plug.unpaced = true;
+        return true;
+    case 'T':
+        arguments->swo_tcp = true;
+        return true;
+    case 'S':
+        arguments->swo_serial = true;
+        return true;
     case 'f':
         return add_fault(arguments, optarg, err);
     case 'p':
@@ -89,7 +153,7 @@ static bool take_option(struct arguments *arguments, int option, const char *wor
         return sim_parse_number(optarg, 0, UINT64_MAX, &arguments->board.seed) ||
                sim_fail(err, "--seed needs a whole number");
     case 'v':
-        return stlink_parse_version(optarg, &arguments->stlink) ||
+        return stlink_parse_version(optarg, &arguments->plug.stlink) ||
                sim_fail(err, "--stlink needs a version such as V2J37 or V3J7");
     case 'l':
         return sim_parse_number(optarg, 0, 100000, &arguments->latency_us) ||
@@ -106,16 +170,30 @@ static bool take_option(struct arguments *arguments, int option, const char *wor
 static bool parse_arguments(int argc, char **argv, struct arguments *arguments, struct sim_error *err)
 {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},          {"truth", required_argument, NULL, 't'},
-        {"ppm", required_argument, NULL, 'p'},     {"seed", required_argument, NULL, 's'},
-        {"stlink", required_argument, NULL, 'v'},  {"latency-us", required_argument, NULL, 'l'},
-        {"fault", required_argument, NULL, 'f'},   {"write-tape", required_argument, NULL, 'w'},
-        {"seconds", required_argument, NULL, 'n'}, {0},
+        {"help", no_argument, NULL, 'h'},
+        {"truth", required_argument, NULL, 't'},
+        {"ppm", required_argument, NULL, 'p'},
+        {"seed", required_argument, NULL, 's'},
+        {"stlink", required_argument, NULL, 'v'},
+        {"latency-us", required_argument, NULL, 'l'},
+        {"fault", required_argument, NULL, 'f'},
+        {"write-tape", required_argument, NULL, 'w'},
+        {"seconds", required_argument, NULL, 'n'},
+        {"usb", required_argument, NULL, 'u'},
+        {"usb-dir", required_argument, NULL, 'd'},
+        {"usb-serial", required_argument, NULL, 'e'},
+        {"usb-port", required_argument, NULL, 'o'},
+        {"unpaced", no_argument, NULL, 'U'},
+        {"swo-tcp", no_argument, NULL, 'T'},
+        {"swo-serial", no_argument, NULL, 'S'},
+        {0},
     };
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;)
         if (!take_option(arguments, option, argv[optind - 1], err))
             return false;
     arguments->firmware = argv[optind];
+    if (!arguments->help && !settle_probe(&arguments->plug, err))
+        return false;
     return arguments->help || optind + 1 == argc || sim_fail(err, "give one firmware file; see --help");
 }
 
@@ -123,7 +201,10 @@ static bool run(struct bench *bench, const struct arguments *arguments, struct s
 {
     bench->truth_path = arguments->truth_path;
     bench->latency_ns = arguments->latency_us * 1000;
-    bench->stlink.version = arguments->stlink;
+    bench->stlink.version = arguments->plug.stlink;
+    bench->unpaced = arguments->plug.unpaced;
+    bench->swo_tcp = arguments->swo_tcp;
+    bench->swo_serial = arguments->swo_serial;
     if (!bench_start(bench, arguments->firmware, &arguments->board, err))
         return false;
     if (arguments->tape_path)
@@ -131,6 +212,8 @@ static bool run(struct bench *bench, const struct arguments *arguments, struct s
     for (size_t i = 0; i < arguments->fault_count; i++)
         if (!sim_board_set_fault(bench->board, arguments->faults[i], err))
             return false;
+    if (arguments->plug.kind && !(bench->usb = usb_port_open(&arguments->plug, bench->board, err)))
+        return false;
     /* Writing the truth at once finds a bad path before anything depends on it. */
     return (!bench->truth_path || bench_write_truth(bench, err)) && server_run(bench, err) &&
            (!bench->truth_path || bench_write_truth(bench, err));
@@ -139,7 +222,7 @@ static bool run(struct bench *bench, const struct arguments *arguments, struct s
 int main(int argc, char **argv)
 {
     struct arguments arguments = {
-        .tape_seconds = 1, .board = {.clock_error_ppm = 30, .seed = 1}, .stlink = {2, 37}, .latency_us = 250};
+        .tape_seconds = 1, .board = {.clock_error_ppm = 30, .seed = 1}, .latency_us = 250};
     struct sim_error err;
     if (!parse_arguments(argc, argv, &arguments, &err)) {
         fprintf(stderr, "probeprof-sim: %s\n", err.text);
@@ -153,7 +236,7 @@ int main(int argc, char **argv)
     bool ok = run(bench, &arguments, &err);
     if (!ok)
         fprintf(stderr, "probeprof-sim: %s\n", err.text);
-    sim_board_free(bench->board);
+    bench_stop(bench);
     free(bench);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -17,12 +17,14 @@
 
 enum {
     MAX_CLIENTS = 16,
-    IDLE_MS = 4
+    IDLE_NS = 4000000
 };
 enum {
     WATCH_SIGNALS,
+    WATCH_USB,
     WATCH_STLINK,
     WATCH_CONTROL,
+    WATCH_SWO,
     WATCH_CLIENTS,
     WATCH_COUNT = WATCH_CLIENTS + MAX_CLIENTS
 };
@@ -70,6 +72,10 @@ static void accept_client(struct server *server, int listener)
     if (connection < 0)
         return;
     setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    if (listener == WATCH_SWO) {
+        swo_outlets_add_client(server->bench->outlets, connection);
+        return;
+    }
     for (int i = 0; i < MAX_CLIENTS; i++) {
         if (server->watches[WATCH_CLIENTS + i].fd < 0) {
             server->watches[WATCH_CLIENTS + i].fd = connection;
@@ -137,8 +143,12 @@ static bool serve_client(struct bench *bench, struct client *client, int connect
 static void serve(struct server *server)
 {
     while (!server->watches[WATCH_SIGNALS].revents) {
-        int ready = poll(server->watches, WATCH_COUNT, IDLE_MS);
+        struct timespec timeout = {0, (long)smaller(bench_deliver(server->bench), IDLE_NS)};
+        int ready = ppoll(server->watches, WATCH_COUNT, &timeout, NULL);
+        bench_deliver(server->bench);
         bench_catch_up(server->bench);
+        if (ready > 0 && server->watches[WATCH_USB].revents)
+            usb_port_receive(server->bench->usb, server->bench->epoch_ns);
         for (int i = WATCH_STLINK; ready > 0 && i < WATCH_COUNT; i++) {
             struct pollfd *watch = &server->watches[i];
             if (!watch->revents)
@@ -153,6 +163,29 @@ static void serve(struct server *server)
     }
 }
 
+static bool announce(struct server *server, struct sim_error *err)
+{
+    struct bench *bench = server->bench;
+    unsigned stlink_port = 0, control_port = 0, swo_port = 0;
+    if (!watch_signals(&server->watches[WATCH_SIGNALS]) ||
+        !listen_on_free_port(&server->watches[WATCH_STLINK], &stlink_port) ||
+        !listen_on_free_port(&server->watches[WATCH_CONTROL], &control_port) ||
+        (bench->swo_tcp && !listen_on_free_port(&server->watches[WATCH_SWO], &swo_port)))
+        return sim_fail(err, "cannot listen on 127.0.0.1: %s", strerror(errno));
+    if (bench->swo_tcp || bench->swo_serial)
+        bench->outlets = swo_outlets_new(bench->board);
+    const char *serial = bench->swo_serial ? swo_outlets_add_serial(bench->outlets, err) : "";
+    if (!serial)
+        return false;
+    char swo[20] = "";
+    if (bench->swo_tcp)
+        snprintf(swo, sizeof swo, " swo=%u", swo_port);
+    printf("ready stlink=%u control=%u%s%s%s\n", stlink_port, control_port, swo, *serial ? " serial=" : "",
+           serial);
+    fflush(stdout);
+    return true;
+}
+
 bool server_run(struct bench *bench, struct sim_error *err)
 {
     struct server *server = sim_allocate(1, sizeof *server);
@@ -161,17 +194,11 @@ bool server_run(struct bench *bench, struct sim_error *err)
         server->watches[i] = (struct pollfd){.fd = -1, .events = POLLIN};
     prctl(PR_SET_TIMERSLACK, 1000UL); /* The usual 50 us would be a fifth of a probe's latency. */
 
-    unsigned stlink_port = 0, control_port = 0;
-    bool ok = watch_signals(&server->watches[WATCH_SIGNALS]) &&
-              listen_on_free_port(&server->watches[WATCH_STLINK], &stlink_port) &&
-              listen_on_free_port(&server->watches[WATCH_CONTROL], &control_port);
-    if (ok) {
-        printf("ready stlink=%u control=%u\n", stlink_port, control_port);
-        fflush(stdout);
+    bool ok = announce(server, err);
+    server->watches[WATCH_USB].fd = bench->usb ? usb_port_file(bench->usb) : -1;
+    if (ok)
         serve(server);
-    } else {
-        sim_fail(err, "cannot listen on 127.0.0.1: %s", strerror(errno));
-    }
+    server->watches[WATCH_USB].fd = -1;
     for (int i = 0; i < WATCH_COUNT; i++)
         if (server->watches[i].fd >= 0)
             close(server->watches[i].fd);

@@ -1,4 +1,4 @@
-/* server.h: the board's two loopback ports. */
+/* server.h: the board's loopback ports, and the loop that serves them and USB. */
 #pragma once
 #include "sim/program/bench.h"
 

@@ -49,12 +49,15 @@ static size_t run_probe_command(struct stlink *stlink, uint64_t latency_ns, cons
     bool writes = request[AT_DIRECTION] == DIRECTION_WRITE;
     if (writes)
         memcpy(data, request + SERVER_HEADER_BYTES, size);
+    double start_ns = board->chip.now_ns;
     sim_board_advance(board, sim_board_now_ns(board) + latency_ns / 2);
     if (request[AT_DIRECTION] == DIRECTION_READ_SWO)
         sim_board_swo_read(board, data, size);
     else
         stlink_command(stlink, request + AT_COMMAND, data);
     sim_board_advance(board, sim_board_now_ns(board) + latency_ns / 2);
+    board->chip.audit.truth.link.modelled_ns += board->chip.now_ns - start_ns;
+    board->chip.audit.truth.link.round_trips++;
     return writes ? 0 : size;
 }
 

@@ -34,6 +34,15 @@ static json_t *swo_json(const struct sim_swo_counts *counts)
     return swo;
 }
 
+static json_t *link_json(const struct sim_link_counts *counts, uint32_t wire_hz)
+{
+    json_t *link = json_pack("{sf}", "modelled_s", counts->modelled_ns * 1e-9);
+    set_count(link, "pcsr_reads", counts->pcsr_reads);
+    set_count(link, "round_trips", counts->round_trips);
+    set_count(link, "wire_hz", wire_hz);
+    return link;
+}
+
 static void add_lists(json_t *root, const struct sim_truth *truth)
 {
     json_t *strays = json_array(), *hazards = json_array(), *changes = json_array();
@@ -72,6 +81,7 @@ bool truth_write_json(const char *path, const struct sim_truth *truth, struct pa
     set_count(root, "writes_while_halted", truth->writes_while_halted);
     add_lists(root, truth);
     json_object_set_new(root, "swo", swo_json(&truth->swo));
+    json_object_set_new(root, "link", link_json(&truth->link, pace.wire_hz));
     set_count(root, "itm_bytes_written", truth->itm_bytes_written);
     bool ok = write_whole_file(path, write_json, root, err);
     json_decref(root);

@@ -5,6 +5,7 @@
 struct pace {
     bool kept_up;
     double worst_lag_s;
+    uint32_t wire_hz;
 };
 
 bool truth_write_json(const char *path, const struct sim_truth *truth, struct pace pace,
