@@ -4,7 +4,8 @@
 #include "sim/probe/usb_probe.h"
 
 enum {
-    PID_V2 = 0x3748
+    PID_V2 = 0x3748,
+    IDLE_CLOCKS = 4
 };
 
 struct stlink_usb {
@@ -63,6 +64,8 @@ static struct usb_probe *make(const struct probe_kind *kind, struct sim_board *b
     usb->stlink.version = version;
     usb->stlink.product_id = kind->product_id;
     usb->stlink.in_boot_loader = kind->product_id == PID_V2;
+    board->master.idle_clocks = IDLE_CLOCKS;
+    sim_board_set_wire_hz(board, board->master.hz);
     return &usb->probe;
 }
 

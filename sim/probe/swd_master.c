@@ -12,7 +12,7 @@ enum {
 void swd_set_clock(struct swd_master *master, uint32_t hz)
 {
     master->hz = hz;
-    master->transfer_ns = TRANSFER_CLOCKS * 1e9 / hz;
+    master->transfer_ns = (TRANSFER_CLOCKS + master->idle_clocks) * 1e9 / hz;
 }
 
 static enum ack transfer(struct swd_master *master, unsigned request, uint32_t *data)

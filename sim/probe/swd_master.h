@@ -5,6 +5,7 @@
 struct swd_master {
     struct dap *dap;
     uint32_t hz;
+    unsigned idle_clocks; /* after each transfer */
     double transfer_ns;
     bool select_known, csw_known;
     uint32_t select, csw;
