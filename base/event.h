@@ -17,7 +17,7 @@ enum pp_event_kind {
     PP_EVENT_DAMAGED = 18,  /* Samples that arrived broken or implausible; `detail` is the bytes skipped. */
 
     /* How time is measured. */
-    PP_EVENT_CLOCK = 32,  /* The core runs at `value` Hz, give or take `detail` parts in 10,000. */
+    PP_EVENT_CLOCK = 32,  /* The core runs at `value` Hz (0: unknown), give or take `detail` in 10,000. */
     PP_EVENT_PERIOD = 33, /* From now SWO samples come every `value` cycles; 0: from now none come. */
     /* The core slept `value` more microseconds with its clock stopped. SWO samples miss that time and
      * polled ones do not. Sent only while SWO samples come. */

@@ -9,6 +9,9 @@
  * taken to be within this factor of its odds among those that arrived. */
 static const double LOST_ODDS_FACTOR = 2;
 
+/* A core that stops its clock in sleep can still be sampled asleep just before it does. */
+static const double STRAY_SLEEP_FRACTION = 0.01;
+
 static enum pp_sampler choose_method(const struct pp_ledger_view *view)
 {
     const struct pp_tally *tallies = view->ledger->tallies;
@@ -52,6 +55,8 @@ static void add_parts(const struct pp_estimates *estimates, enum pp_channel chan
         series->part[i] += pp_stretch_weight(stretch, channel, unit);
         if (unit == PP_UNIT_SLEEP && channel == PP_CHANNEL_SWO)
             series->part[i] += stretch->unclocked_s * estimates->unclocked_weight_per_s;
+        if (unit == PP_UNIT_SLEEP && channel == PP_CHANNEL_BESIDE)
+            series->part[i] += estimates->beside_sleep_added[i];
     }
 }
 
@@ -65,6 +70,28 @@ static void add_method_parts(const struct pp_estimates *estimates, size_t unit, 
     }
 }
 
+/* When all sleep is unclocked, the load comes from counting cycles and cannot alias, but polling can keep
+ * step with the wakings. So the polled samples are given SWO's load, and only say how the time awake divides.
+ */
+static void give_polling_the_counted_load(struct pp_estimates *estimates)
+{
+    struct pp_series *beside = &estimates->beside;
+    for (size_t i = 0; i < beside->count; i++) {
+        const struct pp_stretch *stretch = estimates->view->stretches[i];
+        double swo_awake = stretch->channels[PP_CHANNEL_SWO].total -
+                           pp_stretch_weight(stretch, PP_CHANNEL_SWO, PP_UNIT_SLEEP);
+        if (swo_awake <= 0)
+            continue;
+        double polled_awake = beside->whole[i] - pp_stretch_weight(stretch, PP_CHANNEL_BESIDE, PP_UNIT_SLEEP);
+        double whole = polled_awake * estimates->samples.whole[i] / swo_awake;
+        estimates->beside_sleep_added[i] = whole - beside->whole[i];
+        beside->whole[i] = whole;
+    }
+    beside->samples = 0;
+    for (size_t i = 0; i < beside->count; i++)
+        beside->samples += beside->whole[i];
+}
+
 /* Unclocked sleep counts as the samples that it would have given, had as many of them been lost. */
 static void prepare_swo(struct pp_estimates *estimates)
 {
@@ -72,6 +99,7 @@ static void prepare_swo(struct pp_estimates *estimates)
     const struct pp_tally *tally = &ledger->tallies[PP_SAMPLER_SWO];
     struct pp_series *series = &estimates->samples;
     add_wholes(estimates, PP_CHANNEL_BESIDE, &estimates->beside);
+    estimates->polled_beside = estimates->beside.samples > 0;
     add_wholes(estimates, PP_CHANNEL_SWO, series);
     double clocked_weight = series->samples;
     series->samples = (double)(tally->total - (estimates->awake ? tally->sleep : 0));
@@ -87,6 +115,8 @@ static void prepare_swo(struct pp_estimates *estimates)
     }
     estimates->unclocked_share = unclocked_weight / (clocked_weight + unclocked_weight);
     series->samples *= 1 + unclocked_weight / clocked_weight;
+    if (unclocked_weight > 0 && (double)tally->sleep <= STRAY_SLEEP_FRACTION * (double)tally->total)
+        give_polling_the_counted_load(estimates);
 }
 
 static struct pp_estimate estimate_from(const struct pp_series *series)

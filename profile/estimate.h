@@ -17,13 +17,14 @@ struct pp_estimates {
     enum pp_sampler method;
     bool awake;                /* Shares are of the time awake, and sleep's is 0. */
     struct pp_estimate *units; /* One for each of the ledger's. */
-    bool aliased;
+    bool polled_beside, aliased;
     double lost_fraction;
     double unclocked_weight_per_s;
     double unclocked_share; /* Of the time that the shares are of. */
 
     /* With their wholes, and no parts. */
     struct pp_series samples, beside;
+    double beside_sleep_added[PP_MAX_STRETCHES + 1];
 };
 
 /* False if memory ran out. The estimates must be freed either way. */

@@ -32,6 +32,8 @@ void pp_pace_take(struct pp_pace *pace, const struct pp_event *event)
 {
     if (event->kind == PP_EVENT_CLOCK && event->value) {
         take_clock(pace, event->value, event->detail / 1e4);
+    } else if (event->kind == PP_EVENT_CLOCK && !pace->has_samples) {
+        pace->clock_hz = pace->first_clock_hz = 0;
     } else if (event->kind == PP_EVENT_PERIOD) {
         take_period(pace, event->value);
     } else if (event->kind == PP_EVENT_GAP_BEGIN) {

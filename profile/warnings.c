@@ -77,7 +77,7 @@ static void explain_aliasing(const struct facts *facts, struct pp_buffer *out)
 
 static void explain_unchecked(const struct facts *facts, struct pp_buffer *out)
 {
-    if (facts->all_time->method != PP_SAMPLER_SWO || facts->all_time->beside.samples > 0 ||
+    if (facts->all_time->method != PP_SAMPLER_SWO || facts->all_time->polled_beside ||
         facts->notes->warnings[PP_WARN_ALIASING_UNCHECKED])
         return;
     pp_buffer_printf(out,

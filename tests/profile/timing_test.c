@@ -71,6 +71,14 @@ static void a_better_measurement_of_the_clock_changes_no_weight(void **state)
     assert_null(warning_text(summary, PP_WARN_RATE));
 }
 
+static void a_clock_of_0_withdraws_a_mistaken_one(void **state)
+{
+    bench_event(*state, PP_EVENT_CLOCK, 720000, 0);
+    bench_polled(*state, FILTER, 1);
+    bench_event(*state, PP_EVENT_CLOCK, 0, 0);
+    assert_int_equal(bench_summary(*state)->clock_hz, 0);
+}
+
 static void gaps_are_timed_and_leave_holes_in_the_load_history(void **state)
 {
     bench_polled(*state, FILTER, 1);
@@ -139,6 +147,22 @@ static void an_uncertain_clock_widens_the_share_of_unclocked_sleep(void **state)
     assert_true(holds(summary->sleep, 0.991) && holds(summary->sleep, 0.989));
 }
 
+static void polling_in_step_with_the_wakings_does_not_overrule_the_counted_load(void **state)
+{
+    bench_event(*state, PP_EVENT_CLOCK, 8000000, 0);
+    bench_event(*state, PP_EVENT_PERIOD, 1000, 0);
+    for (int i = 0; i < 80; i++) {
+        bench_swo(*state, FILTER, 10);
+        bench_event(*state, PP_EVENT_UNCLOCKED_SLEEP, 123750, 0);
+        bench_polled(*state, FILTER, 20);
+        bench_polled(*state, ASLEEP, 80);
+        bench_wait(*state, 125 * MS);
+    }
+    const struct pp_summary *summary = bench_summary(*state);
+    assert_near(summary->sleep.value, 0.99, 1e-9);
+    assert_null(warning_text(summary, PP_WARN_ALIASING));
+}
+
 static void lost_samples_are_not_taken_for_unclocked_sleep(void **state)
 {
     bench_event(*state, PP_EVENT_CLOCK, 8000000, 0);
@@ -173,10 +197,12 @@ int main(void)
         BENCH_TEST(samples_at_a_longer_period_weigh_more),
         BENCH_TEST(samples_at_a_slower_clock_weigh_more),
         BENCH_TEST(a_better_measurement_of_the_clock_changes_no_weight),
+        BENCH_TEST(a_clock_of_0_withdraws_a_mistaken_one),
         BENCH_TEST(gaps_are_timed_and_leave_holes_in_the_load_history),
         BENCH_TEST(a_long_run_keeps_exact_totals_and_the_latest_loads),
         BENCH_TEST(unclocked_sleep_is_added_to_sleep),
         BENCH_TEST(an_uncertain_clock_widens_the_share_of_unclocked_sleep),
+        BENCH_TEST(polling_in_step_with_the_wakings_does_not_overrule_the_counted_load),
         BENCH_TEST(lost_samples_are_not_taken_for_unclocked_sleep),
         BENCH_TEST(recent_means_the_last_three_seconds),
     };
