@@ -19,6 +19,7 @@ pp_library(pp_targets
         cortex_m/swo_pilot.c
         cortex_m/swo_plan.c
         cortex_m/swo_stream.c
+        cortex_m/tick_meter.c
     LINK pp_base pp_probe pp_protocols pp_symbols)
 
 file(GLOB chip_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/targets/*.ini)

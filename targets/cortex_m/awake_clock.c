@@ -7,12 +7,13 @@ enum {
     LEAST_AWAKE_READS = 20,
     LEAST_STEPS = 12,
     LEAST_BLOCKS = 6,
-    SYSTICK_DIVIDER = 8,
 };
 
 #define BLOCK_UNCERTAINTY 0.02
+#define SYSTICK_UNCERTAINTY 0.01
 #define UART_TOLERANCE 0.05
-#define ROUGH_UNCERTAINTY 0.15
+#define POLLING_BIAS \
+    0.15 /* Polling can keep step with the wakings, and be further off than its spread shows. */
 
 void pp_awake_clock_add_cycles(struct pp_awake_clock *clock, uint64_t cycles, uint64_t ns)
 {
@@ -36,31 +37,6 @@ static bool advanced(const uint32_t *counts, size_t index)
     return step && step < UINT32_C(1) << 24;
 }
 
-/* The first and last steps of a waking are only parts of one. */
-static void add_cycle_steps(struct pp_awake_clock *clock, const uint32_t *counts, size_t words)
-{
-    for (size_t i = 3; i + 2 < words; i++) {
-        if (advanced(counts, i - 2) && advanced(counts, i - 1) && advanced(counts, i) &&
-            advanced(counts, i + 1) && advanced(counts, i + 2)) {
-            clock->step_cycles += counts[i] - counts[i - 1];
-            clock->steps++;
-        }
-    }
-}
-
-/* SysTick counts down. A step unlike the one before it spans a reload, a write or a pause. */
-static void add_systick_steps(struct pp_awake_clock *clock, const uint32_t *values, size_t words)
-{
-    for (size_t i = 2; i < words; i++) {
-        double before = (double)values[i - 2] - values[i - 1];
-        double step = (double)values[i - 1] - values[i];
-        if (fabs(step - before) < before / 4) {
-            clock->systick_counts += step;
-            clock->systick_steps++;
-        }
-    }
-}
-
 void pp_awake_clock_add_block(struct pp_awake_clock *clock, const uint32_t *counts, size_t words,
                               bool is_long, uint64_t elapsed_ns)
 {
@@ -68,10 +44,15 @@ void pp_awake_clock_add_block(struct pp_awake_clock *clock, const uint32_t *coun
     if (!time->count++ || elapsed_ns < time->least_ns)
         time->least_ns = elapsed_ns;
     time->words = words;
-    if (is_long)
-        add_cycle_steps(clock, counts, words);
-    else
-        add_systick_steps(clock, counts, words);
+
+    /* The first and last steps of a waking are only parts of one. */
+    for (size_t i = 3; i + 2 < words; i++) {
+        if (advanced(counts, i - 2) && advanced(counts, i - 1) && advanced(counts, i) &&
+            advanced(counts, i + 1) && advanced(counts, i + 2)) {
+            clock->step_cycles += counts[i] - counts[i - 1];
+            clock->steps++;
+        }
+    }
 }
 
 double pp_awake_clock_load(const struct pp_awake_clock *clock)
@@ -91,46 +72,40 @@ static struct pp_clock_estimate from_load(const struct pp_awake_clock *clock)
                                       2 * sqrt(fmax(spread, 1)) / clock->awake + 1 / clock->bursts};
 }
 
-static struct pp_clock_estimate from_steps(const struct pp_awake_clock *clock, double counts, double steps)
+static struct pp_clock_estimate from_blocks(const struct pp_awake_clock *clock)
 {
     const struct pp_block_time *brief = &clock->short_blocks;
     const struct pp_block_time *full = &clock->long_blocks;
-    if (steps < LEAST_STEPS || brief->count < LEAST_BLOCKS || full->count < LEAST_BLOCKS ||
+    if (clock->steps < LEAST_STEPS || brief->count < LEAST_BLOCKS || full->count < LEAST_BLOCKS ||
         full->least_ns <= brief->least_ns || full->words <= brief->words)
         return (struct pp_clock_estimate){0};
     double read_s = (double)(full->least_ns - brief->least_ns) / 1e9 / (double)(full->words - brief->words);
-    return (struct pp_clock_estimate){counts / steps / read_s, BLOCK_UNCERTAINTY};
+    return (struct pp_clock_estimate){clock->step_cycles / clock->steps / read_s, BLOCK_UNCERTAINTY};
 }
 
-static bool agree(struct pp_clock_estimate by_blocks, struct pp_clock_estimate by_load)
-{
-    return fabs(by_blocks.hz / by_load.hz - 1) <= 2 * by_load.uncertainty + by_blocks.uncertainty;
-}
-
-/* SysTick runs from the core clock, an eighth of it, or something else, and only SYST_CSR says which. So it
- * can refine a rough estimate, but not give one. */
 static struct pp_clock_estimate from_systick(const struct pp_awake_clock *clock,
                                              struct pp_clock_estimate by_load)
 {
-    if (by_load.hz <= 0 || by_load.uncertainty > ROUGH_UNCERTAINTY)
-        return (struct pp_clock_estimate){0};
-    struct pp_clock_estimate estimate = from_steps(clock, clock->systick_counts, clock->systick_steps);
-    if (estimate.hz < by_load.hz / 2)
-        estimate.hz *= SYSTICK_DIVIDER;
-    bool decodes = fabs(estimate.hz - clock->decoded_hz) < UART_TOLERANCE * clock->decoded_hz;
-    return decodes || agree(estimate, by_load) ? estimate : (struct pp_clock_estimate){0};
+    double tolerance = fmin(2 * by_load.uncertainty + POLLING_BIAS, M_LN2);
+    double hz;
+    for (unsigned i = 0; (hz = pp_tick_meter_candidate_hz(&clock->ticks, i)) > 0; i++) {
+        bool confirmed = clock->decoded_hz > 0 ? fabs(hz / clock->decoded_hz - 1) < UART_TOLERANCE
+                                               : by_load.hz > 0 && fabs(log(hz / by_load.hz)) < tolerance;
+        if (confirmed)
+            return (struct pp_clock_estimate){hz, SYSTICK_UNCERTAINTY};
+    }
+    return (struct pp_clock_estimate){0};
 }
 
 struct pp_clock_estimate pp_awake_clock_estimate(const struct pp_awake_clock *clock)
 {
     struct pp_clock_estimate by_load = from_load(clock);
-    struct pp_clock_estimate by_blocks = from_steps(clock, clock->step_cycles, clock->steps);
-    if (by_blocks.hz <= 0)
-        by_blocks = from_systick(clock, by_load);
+    struct pp_clock_estimate by_systick = from_systick(clock, by_load);
+    if (by_systick.hz > 0 && (by_load.hz <= 0 || by_systick.uncertainty < by_load.uncertainty))
+        return by_systick;
+    struct pp_clock_estimate by_blocks = from_blocks(clock);
     if (by_load.hz <= 0 || by_blocks.hz <= 0)
         return by_load.hz > 0 ? by_load : by_blocks;
-    /* Polling can keep step with the wakings, and be further off than its spread shows. */
-    if (clock->decoded_hz > 0 && fabs(by_load.hz / clock->decoded_hz - 1) > UART_TOLERANCE)
-        return by_blocks;
-    return !agree(by_blocks, by_load) || by_load.uncertainty < by_blocks.uncertainty ? by_load : by_blocks;
+    bool disagree = fabs(by_blocks.hz / by_load.hz - 1) > 2 * by_load.uncertainty + by_blocks.uncertainty;
+    return disagree || by_load.uncertainty < by_blocks.uncertainty ? by_load : by_blocks;
 }

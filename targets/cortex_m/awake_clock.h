@@ -1,22 +1,22 @@
 /* awake_clock.h: the core clock when the cycle counter stops in sleep, or the firmware keeps rewriting it.
  *
- * There are two ways to it. Counted cycles over the time awake, which polled samples give, is good when the
+ * There are three ways to it. Counted cycles over the time awake, which polled samples give, is good when the
  * core wakes often. The cycles between the reads of one block, over the time that a read takes, is good when
  * it stays awake for several reads; but the probe's time to pass each word on counts too, and makes it read
- * low. Where wakings are too short for that, SysTick can stand in for the counter: it wakes the core, so it
- * runs on in sleep. */
+ * low. SysTick's rate is the best of them where it runs on in sleep, but needs vouching for. */
 #pragma once
 #include "targets/cortex_m/clock_meter.h"
+#include "targets/cortex_m/tick_meter.h"
 
 /* Start with one that is all zeros. */
 struct pp_awake_clock {
     double cycles, seconds;
     double bursts, reads, awake, reads_squared, awake_squared, awake_by_reads;
 
+    struct pp_tick_meter ticks;
     double decoded_hz; /* SWO has been decoded on the belief that the clock is this; 0 if not. */
 
     double step_cycles, steps; /* From one read of a block to the next, while awake throughout. */
-    double systick_counts, systick_steps;
     struct pp_block_time {
         size_t words;
         uint64_t least_ns;
@@ -27,8 +27,7 @@ struct pp_awake_clock {
 void pp_awake_clock_add_cycles(struct pp_awake_clock *clock, uint64_t cycles, uint64_t ns);
 void pp_awake_clock_add_burst(struct pp_awake_clock *clock, size_t reads, size_t awake_reads);
 
-/* Successive values from one block read: of CYCCNT from a long block, and of SYST_CVR from a short one.
- * Each kind keeps to one length. */
+/* Successive values of the counter from one block read. Short and long blocks each keep to one length. */
 void pp_awake_clock_add_block(struct pp_awake_clock *clock, const uint32_t *counts, size_t words,
                               bool is_long, uint64_t elapsed_ns);
 

@@ -272,7 +272,10 @@ static bool poll_until_next_look(struct pp_capture *capture, pp_error *err)
 static bool do_side_work(struct pp_capture *capture, pp_error *err)
 {
     bool wants_blocks = pp_clock_watch_wants_blocks(&capture->clock) && !capture->swo.stream.open;
-    if (wants_blocks && !inspect_clock(capture, err))
+    /* A counter that stops in sleep, and has not been caught at it yet, is one reason for silence. */
+    bool doubts_counter = capture->swo.stream.open && !capture->swo.stream.speaking &&
+                          capture->poller.sites.flag_seen && !capture->clock.stops_in_sleep;
+    if ((wants_blocks || doubts_counter) && !inspect_clock(capture, err))
         return false;
     /* The first batch goes out without waiting for this. */
     return !capture->disruptions.confirmed_ns ||

@@ -10,6 +10,7 @@ enum {
     MOST_CYCLES_PER_NS = 2, /* No Cortex-M is faster, so a larger step means that the counter was written. */
     JUMPS_OF_A_HABIT = 3,
     SHORT_BLOCK_WORDS = 16,
+    TICK_READINGS_AT_A_TIME = 6,
     BLOCKS_FOR_AN_ESTIMATE = 64,
 };
 
@@ -71,6 +72,22 @@ static size_t long_block_words(const struct pp_clock_watch *watch, const struct 
     return (size_t)PP_MIN(PP_MAX(words, 2 * (uint64_t)SHORT_BLOCK_WORDS), PP_PROBE_MOST_WORDS);
 }
 
+static bool read_systick(struct pp_tick_meter *meter, struct pp_run_context *run, pp_error *err)
+{
+    uint32_t reload;
+    if (!pp_probe_read_word(run->probe, SYST_RVR, &reload, err))
+        return false;
+    for (int i = 0; i < TICK_READINGS_AT_A_TIME; i++) {
+        uint32_t value;
+        uint64_t before_ns = pp_run_time(run);
+        if (!pp_probe_read_word(run->probe, SYST_CVR, &value, err))
+            return false;
+        struct pp_tick_reading reading = {(before_ns + pp_run_time(run)) / 2, SYST_COUNT(value)};
+        pp_tick_meter_add(meter, reading, SYST_COUNT(reload));
+    }
+    return true;
+}
+
 bool pp_clock_watch_inspect(struct pp_clock_watch *watch, struct pp_run_context *run, size_t words,
                             bool at_leisure, pp_error *err)
 {
@@ -82,15 +99,16 @@ bool pp_clock_watch_inspect(struct pp_clock_watch *watch, struct pp_run_context 
 
     uint32_t counts[PP_PROBE_MOST_WORDS];
     uint64_t begin_ns = pp_run_time(run);
-    uint32_t address = timed && !is_long ? SYST_CVR : DWT_CYCCNT;
-    if (!run->probe->ops->read_repeated(run->probe, address, counts, words, err))
+    if (!run->probe->ops->read_repeated(run->probe, DWT_CYCCNT, counts, words, err))
         return false;
     if (timed)
         pp_awake_clock_add_block(&watch->awake, counts, words, is_long, pp_run_time(run) - begin_ns);
     /* A halt looks the same, so this is believed only once the next reading has been taken. */
-    for (size_t i = 1; address == DWT_CYCCNT && i < words; i++)
+    for (size_t i = 1; i < words; i++)
         watch->seemed_to_stop |= counts[i] == counts[i - 1];
-    return true;
+    bool wants_ticks =
+        at_leisure && !runs_steadily(watch) && pp_tick_meter_wants_readings(&watch->awake.ticks);
+    return !wants_ticks || read_systick(&watch->awake.ticks, run, err);
 }
 
 void pp_clock_watch_pause(struct pp_clock_watch *watch)
@@ -133,8 +151,14 @@ void pp_clock_watch_announce(struct pp_clock_watch *watch, struct pp_run_context
 {
     compare_with_given(watch, run);
     struct pp_clock_estimate estimate = pp_clock_watch_estimate(watch);
-    if (estimate.hz < 1 || estimate.hz > UINT32_MAX || estimate.uncertainty > 0.25)
+    if (estimate.hz < 1 || estimate.hz > UINT32_MAX || estimate.uncertainty > 0.25) {
+        /* What was announced before the counter was seen to stop is far too low. */
+        if (watch->stops_in_sleep && watch->announced.hz > 0)
+            pp_event_list_add(&run->events, PP_EVENT_CLOCK, pp_run_time(run), 0, 0);
+        if (watch->stops_in_sleep)
+            watch->announced = (struct pp_clock_estimate){0};
         return;
+    }
     bool moved = fabs(watch->announced.hz / estimate.hz - 1) > fmax(estimate.uncertainty / 8, 2e-5);
     if (!moved && estimate.uncertainty >= watch->announced.uncertainty * 0.75)
         return;

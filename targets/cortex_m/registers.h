@@ -6,8 +6,10 @@
 #define CPUID_VARIANT(word) ((word) >> 20 & 0xFU)
 #define CPUID_REVISION(word) ((word)&0xFU)
 
-/* Unlike SYST_CSR, this can be read without the firmware noticing (B3.3). */
+/* Unlike SYST_CSR, these can be read without the firmware noticing (B3.3). */
+#define SYST_RVR 0xE000E014U
 #define SYST_CVR 0xE000E018U
+#define SYST_COUNT(word) ((word)&0xFFFFFFU)
 
 #define DHCSR 0xE000EDF0U
 #define DHCSR_S_HALT (1U << 17)

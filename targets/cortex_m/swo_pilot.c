@@ -70,6 +70,7 @@ void pp_swo_pilot_start_over(struct pp_swo_pilot *pilot, struct pp_run_context *
     pilot->not_before_ns = now_ns + pilot->patience_ns;
     pilot->failure = 0;
     pilot->guess = AS_MEASURED;
+    pilot->tick_guess = 0;
 }
 
 static void open_window(struct pp_swo_pilot *pilot, struct pp_run_context *run)
@@ -95,6 +96,12 @@ static void warn_of_rate(const struct pp_swo_pilot *pilot, struct pp_run_context
                     "The nearest rate that the DWT can do at this clock is %.0f samples a second.", rate);
 }
 
+static bool drop_tick_guess(struct pp_swo_pilot *pilot, struct pp_run_context *run, pp_error *err)
+{
+    pilot->tick_guess++;
+    return pp_swo_stream_close(&pilot->stream, run, err);
+}
+
 static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const struct pp_clock_watch *clock,
                   const struct pp_poller *poller, pp_error *err)
 {
@@ -102,8 +109,14 @@ static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const 
     uint64_t now_ns = pp_run_time(run);
     if (now_ns < pilot->not_before_ns)
         return true;
-    if (estimate.hz < 1 ||
-        estimate.uncertainty > (clock->stops_in_sleep ? CLOCK_GOOD_ENOUGH : CLOCK_WORTH_A_TRY)) {
+    /* SWO confirms a clock far sooner than the polled samples of a core that hardly wakes. */
+    bool unknown = estimate.hz < 1 ||
+                   estimate.uncertainty > (clock->stops_in_sleep ? CLOCK_GOOD_ENOUGH : CLOCK_WORTH_A_TRY);
+    double candidate_hz = pp_tick_meter_candidate_hz(&clock->awake.ticks, pilot->tick_guess);
+    pilot->trying_ticks = unknown && candidate_hz > 0 && !run->core->chip.trace_hz;
+    if (pilot->trying_ticks) {
+        estimate.hz = candidate_hz;
+    } else if (unknown) {
         bool hopeless = !clock->stops_in_sleep && now_ns - pilot->not_before_ns > CLOCK_TIMEOUT;
         return !hopeless ||
                rule_out(pilot, run,
@@ -123,11 +136,15 @@ static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const 
         .samples_per_s = pilot->samples_per_s,
     };
     pp_error cause;
-    if (!pp_swo_stream_open(&pilot->stream, run, &settings, &cause))
-        return cause.code == PP_E_UNSUPPORTED ? rule_out(pilot, run, cause.message, err)
-                                              : pp_pass_on(err, &cause);
+    if (!pp_swo_stream_open(&pilot->stream, run, &settings, &cause)) {
+        if (cause.code != PP_E_UNSUPPORTED)
+            return pp_pass_on(err, &cause);
+        return pilot->trying_ticks ? drop_tick_guess(pilot, run, err)
+                                   : rule_out(pilot, run, cause.message, err);
+    }
     pilot->opened_hz = estimate.hz;
     pilot->opened_ns = pilot->heard_ns = pp_run_time(run);
+    pilot->took_counter_for_clock = !clock->stops_in_sleep && !clock->given_hz && !for_sleep;
     pilot->heard_samples = 0;
     pilot->due_unheard = 0;
     pilot->unclocked_ns = 0;
@@ -143,6 +160,8 @@ static bool try_next_guess(struct pp_swo_pilot *pilot, struct pp_run_context *ru
                            const struct pp_clock_watch *clock, pp_error *err)
 {
     const struct pp_swo_stream *stream = &pilot->stream;
+    if (pilot->trying_ticks)
+        return drop_tick_guess(pilot, run, err);
     if (pilot->guess == AS_MEASURED)
         snprintf(pilot->first_garbage, sizeof pilot->first_garbage,
                  "at %" PRIu32 " baud from a %.4g MHz trace clock: %s", stream->link.baud,
@@ -172,6 +191,8 @@ static bool give_up_on_silence(struct pp_swo_pilot *pilot, struct pp_run_context
             "SWO fell silent after %.1f s, though the core runs and trace is on. The firmware "
             "may have taken the SWO pin (%s), or its wire come loose.",
             (double)(pilot->heard_ns - pilot->opened_ns) / 1e9, pin);
+    if (pilot->trying_ticks)
+        return drop_tick_guess(pilot, run, err);
     if (status.packets > 10)
         return pp_swo_pilot_give_up(
             pilot, run, PP_WARN_SWO_SILENT, err,
@@ -268,8 +289,9 @@ void pp_swo_pilot_settle(struct pp_swo_pilot *pilot, struct pp_run_context *run,
 static bool started_too_early(const struct pp_swo_pilot *pilot, const struct pp_clock_watch *clock)
 {
     struct pp_clock_estimate estimate = pp_clock_watch_estimate(clock);
-    return !clock->stops_in_sleep && estimate.hz > 0 &&
-           fabs(estimate.hz / pilot->opened_hz - 1) > CLOCK_GOOD_ENOUGH;
+    if (clock->stops_in_sleep)
+        return pilot->took_counter_for_clock && !pilot->stream.speaking;
+    return estimate.hz > 0 && fabs(estimate.hz / pilot->opened_hz - 1) > CLOCK_GOOD_ENOUGH;
 }
 
 bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, struct pp_clock_watch *clock,
@@ -280,8 +302,10 @@ bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, 
     if (!pilot->stream.open)
         return start(pilot, run, clock, poller, err);
 
-    if (started_too_early(pilot, clock))
+    if (started_too_early(pilot, clock)) {
+        pilot->guess = clock->stops_in_sleep ? AS_MEASURED : pilot->guess;
         return pp_swo_stream_close(&pilot->stream, run, err);
+    }
 
     struct pp_trace_status status = pp_trace_status(pilot->stream.decoder);
     if (status.verdict == PP_TRACE_GARBAGE && !pilot->heard_samples)

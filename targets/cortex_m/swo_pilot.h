@@ -11,7 +11,10 @@ struct pp_swo_pilot {
 
     enum pp_warning failure; /* Why SWO was given up; 0 while it has not been. */
     char reason[640];
-    size_t guess; /* Which idea of the trace clock is being tried. */
+    size_t guess;        /* Which idea of the trace clock is being tried. */
+    unsigned tick_guess; /* Which of SysTick's candidates to try while the clock is not known. */
+    bool trying_ticks;
+    bool took_counter_for_clock;
     double guess_factor;
     char first_garbage[200];
     uint64_t not_before_ns, patience_ns;

@@ -1,5 +1,7 @@
 pp_library(tape_probe SOURCES tape_probe.c LINK pp_probe sim_board)
 
+pp_test(tick_meter LINK pp_targets)
+
 foreach(name periodic_figures sleep_and_loss_figures)
     pp_test(${name} SOURCES trial.c LINK tape_probe pp_targets pp_profile)
 endforeach()

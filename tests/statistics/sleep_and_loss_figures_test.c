@@ -25,16 +25,18 @@ static void score_sleep(void *context, const struct pp_summary *summary, const s
     score->aliased += is_warned_of(summary, PP_WARN_ALIASING);
 }
 
-static void measure_sleep(const char *firmware)
+static void measure_sleep(const char *firmware, bool single_reads)
 {
     struct sleep_score score = {0};
-    unsigned runs =
-        trial_run((struct trial){.firmware = firmware, .fault = "sleep-stops-clock"}, score_sleep, &score);
-    print_message(
-        "%s, %u runs (%u by SWO, %u aliased): load good in %u, worst %.3f points, its interval holds in "
-        "%u; clock good in %u, worst %.2f%%\n",
-        firmware, runs, score.by_swo, score.aliased, score.good_loads, score.worst_points, score.holding,
-        score.good_clocks, 100 * score.worst_clock);
+    unsigned runs = trial_run(
+        (struct trial){.firmware = firmware, .single_reads = single_reads, .fault = "sleep-stops-clock"},
+        score_sleep, &score);
+    print_message("%s, %s reads, %u runs (%u by SWO, %u aliased): load good in %u, worst %.3f points, its "
+                  "interval holds in "
+                  "%u; clock good in %u, worst %.2f%%\n",
+                  firmware, single_reads ? "single" : "block", runs, score.by_swo, score.aliased,
+                  score.good_loads, score.worst_points, score.holding, score.good_clocks,
+                  100 * score.worst_clock);
     assert_int_equal(score.good_loads, runs);
     assert_int_equal(score.good_clocks, runs);
     assert_true(100 * score.holding >= 90 * runs);
@@ -43,13 +45,25 @@ static void measure_sleep(const char *firmware)
 static void load_and_clock_are_right_with_many_short_wakings(void **state)
 {
     (void)state;
-    measure_sleep("sleepy");
+    measure_sleep("sleepy", false);
 }
 
 static void load_and_clock_are_right_with_few_long_wakings(void **state)
 {
     (void)state;
-    measure_sleep("sleepy-bursts");
+    measure_sleep("sleepy-bursts", false);
+}
+
+static void load_and_clock_are_right_with_many_short_wakings_and_single_reads(void **state)
+{
+    (void)state;
+    measure_sleep("sleepy", true);
+}
+
+static void load_and_clock_are_right_with_few_long_wakings_and_single_reads(void **state)
+{
+    (void)state;
+    measure_sleep("sleepy-bursts", true);
 }
 
 struct loss_score {
@@ -85,6 +99,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(load_and_clock_are_right_with_many_short_wakings),
         cmocka_unit_test(load_and_clock_are_right_with_few_long_wakings),
+        cmocka_unit_test(load_and_clock_are_right_with_many_short_wakings_and_single_reads),
+        cmocka_unit_test(load_and_clock_are_right_with_few_long_wakings_and_single_reads),
         cmocka_unit_test(lost_samples_are_counted_within_10_percent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
