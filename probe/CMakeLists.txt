@@ -6,5 +6,6 @@ pp_library(pp_probe
         openocd/sampler.c
         openocd/server.c
         openocd/stlink.c
+        openocd/targets.c
         openocd/tpiu.c
     LINK pp_base pp_protocols)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/os/clock.h"
 
 struct pp_thread {
@@ -37,6 +38,10 @@ struct pp_thread *pp_thread_start(void (*run)(void *context), void *context, pp_
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
+    /* A fault must still reach the handler that gives the terminal back. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+    for (size_t i = 0; i < PP_COUNT(faults); i++)
+        sigdelset(&all, faults[i]);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     int failure = pthread_create(&thread->id, NULL, run_thread, thread);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);

@@ -12,8 +12,13 @@
 #include "probe/openocd/sampler.h"
 #include "probe/openocd/server.h"
 #include "probe/openocd/stlink.h"
+#include "probe/openocd/targets.h"
 #include "probe/openocd/tpiu.h"
 #include "protocols/tcl_rpc.h"
+
+enum {
+    LEAST_SAMPLER_WIRE_HZ = 200000
+}; /* Below it, one burst of `profile` keeps OpenOCD deaf for too long. */
 
 struct openocd {
     struct pp_probe probe;
@@ -21,7 +26,7 @@ struct openocd {
     struct pp_rpc *rpc;
     struct pp_openocd_tpiu tpiu;
     struct pp_openocd_sampler *sampler; /* NULL where `profile` gains nothing. */
-    uint8_t access_port;
+    struct pp_openocd_targets targets;
     uint32_t earlier_khz; /* The adapter's speed, if we changed it. */
 };
 
@@ -62,8 +67,8 @@ static bool read_repeated(struct pp_probe *probe, uint32_t address, uint32_t *wo
 {
     struct openocd *openocd = openocd_of(probe);
     if (probe->info.block_reads)
-        return pp_openocd_stlink_read_repeated(openocd->rpc, openocd->access_port, address, words, count,
-                                               err);
+        return pp_openocd_stlink_read_repeated(openocd->rpc, (uint8_t)probe->info.port.number, address, words,
+                                               count, err);
     return take_words(pp_rpc_call(openocd->rpc, err,
                                   "lmap each [range %zu] {$target read_memory 0x%" PRIx32 " 32 1}", count,
                                   address),
@@ -126,7 +131,14 @@ static unsigned take_news(struct pp_probe *probe)
 static bool reconnect(struct pp_probe *probe, pp_error *err)
 {
     return pp_rpc_call(openocd_of(probe)->rpc, err,
-                       "if {![$target was_examined]} {$target arp_examine}; $target arp_poll");
+                       "if {![$target was_examined] && ![$target examine_deferred]} {$target arp_examine}; "
+                       "$target arp_poll");
+}
+
+static bool select_port(struct pp_probe *probe, struct pp_access_port port, pp_error *err)
+{
+    struct openocd *openocd = openocd_of(probe);
+    return pp_openocd_targets_select(&openocd->targets, openocd->rpc, port, &probe->info, err);
 }
 
 static void close_probe(struct pp_probe *probe)
@@ -157,6 +169,7 @@ static const struct pp_probe_ops operations = {
     .now_ns = now_ns,
     .take_news = take_news,
     .reconnect = reconnect,
+    .select_port = select_port,
 };
 
 /* Copies a script's result; "" if the script failed. False only if OpenOCD is gone. */
@@ -168,28 +181,8 @@ static bool ask(struct openocd *openocd, const char *script, char *answer, size_
     return reply || cause.code == PP_E_TARGET || pp_pass_on(err, &cause);
 }
 
-/* The last number in a script's result, such as "adapter speed: 1000 kHz"; `fallback` if there is none. */
-static uint32_t ask_number(struct openocd *openocd, const char *script, uint32_t fallback)
+static bool check_version(struct openocd *openocd, pp_error *err)
 {
-    const char *reply =
-        pp_rpc_call(openocd->rpc, NULL, "lindex [regexp -all -inline {[-0-9][0-9a-fx]*} [%s]] end", script);
-    uint32_t number;
-    return reply && pp_parse_u32(reply, &number) ? number : fallback;
-}
-
-static bool select_core(struct openocd *openocd, char *name, size_t size, pp_error *err)
-{
-    if (!ask(openocd,
-             "set cores [lmap each [concat [target current] [target names]] {"
-             "if {[$each cget -type] ni {cortex_m hla_target}} continue; set each}]; lindex $cores 0",
-             name, size, err))
-        return false;
-    if (!name[0]) {
-        pp_fail(err, PP_E_UNSUPPORTED, "OpenOCD has no Cortex-M target");
-        return pp_hint(err, "give OpenOCD the chip's config file too, as in: -f target/stm32f1x.cfg");
-    }
-    if (!pp_rpc_select_target(openocd->rpc, name, err))
-        return false;
     char command[32];
     if (!ask(openocd, "info commands read_memory", command, sizeof command, err))
         return false;
@@ -201,29 +194,15 @@ static bool select_core(struct openocd *openocd, char *name, size_t size, pp_err
 
 static bool set_wire_speed(struct openocd *openocd, uint32_t wire_hz, pp_error *err)
 {
-    uint32_t khz = ask_number(openocd, "adapter speed", 0);
+    uint32_t khz = pp_rpc_ask_number(openocd->rpc, "adapter speed", 0);
     if (wire_hz) {
         if (!pp_rpc_call(openocd->rpc, err, "adapter speed %" PRIu32, (wire_hz + 999) / 1000))
             return false;
         openocd->earlier_khz = khz;
-        khz = ask_number(openocd, "adapter speed", 0);
+        khz = pp_rpc_ask_number(openocd->rpc, "adapter speed", 0);
     }
     openocd->probe.info.wire_hz = khz * 1000;
     return true;
-}
-
-static void describe_debug_port(struct openocd *openocd)
-{
-    struct pp_probe_info *info = &openocd->probe.info;
-    /* Without -ap-num OpenOCD takes the first memory port, which is nearly always number 0. */
-    uint32_t port = ask_number(openocd, "$target cget -ap-num", 0);
-    openocd->access_port = port <= UINT8_MAX ? (uint8_t)port : 0;
-    info->debug_port_id = ask_number(openocd, "[$target cget -dap] dpreg 0", 0);
-    char script[64];
-    snprintf(script, sizeof script, "[$target cget -dap] baseaddr %" PRIu32, port);
-    uint32_t base = ask_number(openocd, script, 0);
-    if (base != UINT32_MAX && (base & 3) != 2)
-        info->rom_table = base & 0xFFFFF000;
 }
 
 static bool describe_adapter(struct openocd *openocd, pp_error *err)
@@ -242,14 +221,13 @@ static bool describe_adapter(struct openocd *openocd, pp_error *err)
             info->advice, sizeof info->advice,
             "OpenOCD's hla driver reads one word at a time; with an ST-Link, interface/stlink-dap.cfg makes "
             "polling many times faster");
-    else
-        describe_debug_port(openocd);
     if (strcmp(adapter, "st-link") == 0)
         pp_openocd_stlink_describe(openocd->rpc, info);
     size_t length = strlen(info->name);
     snprintf(info->name + length, sizeof info->name - length, " via OpenOCD %s", version);
 
-    if (!high_level && !info->block_reads && pp_rpc_is_local(openocd->rpc))
+    bool too_slow = info->wire_hz && info->wire_hz < LEAST_SAMPLER_WIRE_HZ;
+    if (!high_level && !too_slow && !info->block_reads && pp_rpc_is_local(openocd->rpc))
         openocd->sampler = pp_openocd_sampler_new();
     return pp_openocd_tpiu_find(&openocd->tpiu, openocd->rpc, adapter, info, err);
 }
@@ -286,12 +264,11 @@ struct pp_probe *pp_openocd_open(const char *address, const struct pp_probe_opti
     }
     openocd->probe.ops = &operations;
     struct pp_buffer identity = {0};
-    char core[128];
-    bool ok = connect_to_server(openocd, address, options, &identity, err) &&
-              select_core(openocd, core, sizeof core, err) &&
+    bool ok = connect_to_server(openocd, address, options, &identity, err) && check_version(openocd, err) &&
+              pp_openocd_targets_find(&openocd->targets, openocd->rpc, &openocd->probe.info, err) &&
               set_wire_speed(openocd, options->wire_hz, err) && describe_adapter(openocd, err);
     if (ok)
-        snprintf(openocd->probe.info.identity, sizeof openocd->probe.info.identity, "openocd %s%s", core,
+        snprintf(openocd->probe.info.identity, sizeof openocd->probe.info.identity, "openocd%s",
                  pp_buffer_text(&identity));
     pp_buffer_free(&identity);
     if (ok)

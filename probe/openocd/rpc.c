@@ -16,6 +16,7 @@ enum {
 
 #define CONNECT_TIMEOUT (2 * PP_SECOND)
 #define REPLY_TIMEOUT (4 * PP_SECOND)
+#define BUSY_TIMEOUT (20 * PP_SECOND) /* Once attached: another client may be running a long command. */
 #define FLASHING_TIMEOUT (600 * PP_SECOND)
 
 struct pp_rpc {
@@ -26,6 +27,7 @@ struct pp_rpc {
     struct pp_buffer request, received, reply, trace;
     bool has_reply, overran;
     bool target_stopped; /* Another client may be flashing it, which keeps OpenOCD from answering. */
+    bool watching, one_core;
     bool broken;
     pp_error breakage;
     unsigned news;
@@ -34,16 +36,18 @@ struct pp_rpc {
 /* A failure and a result look alike on the wire, and the reason often goes only to the log: hence `catch` and
  * `capture`. Inside `capture` OpenOCD does not poll the core before each command, which halves the traffic.
  * The poll before `capture` itself consumes DHCSR.S_RESET_ST, so the state is the only trace of a reset. */
-static const char call_procedure[] = "proc probeprof_call {target script} {\n"
-                                     "  set state none\n"
-                                     "  set log [capture {\n"
-                                     "    if {$target ne {}} {catch {$target curstate} state}\n"
-                                     "    set code [catch $script result]\n"
-                                     "    list\n"
-                                     "  }]\n"
-                                     "  if {$code} {set result \"$result\\n$log\"}\n"
-                                     "  %s \"$code $state $result\"\n"
-                                     "}; list";
+static const char call_procedure[] =
+    "proc probeprof_call {target script} {\n"
+    "  set state none\n"
+    "  set log [capture {\n"
+    "    if {$target ne {}} {catch {$target curstate} state}\n"
+    "    set code [catch $script result]\n"
+    "    list\n"
+    "  }]\n"
+    "  if {[string first {external reset detected} $log] >= 0} {set state reset}\n"
+    "  if {$code} {set result \"$result\\n$log\"}\n"
+    "  %s \"$code $state $result\"\n"
+    "}; list";
 
 static bool break_link(struct pp_rpc *rpc, const char *what, const char *hint, pp_error *err)
 {
@@ -73,11 +77,12 @@ static bool text_is(const char *text, size_t length, const char *word)
     return length == strlen(word) && memcmp(text, word, length) == 0;
 }
 
-static void note_state(struct pp_rpc *rpc, const char *state, size_t length)
+static void note_state(struct pp_rpc *rpc, const char *state, size_t length, bool of_our_core)
 {
     bool reset = text_is(state, length, "reset");
     bool halted = text_is(state, length, "halted") || text_is(state, length, "debug-running");
-    rpc->news |= (reset ? PP_NEWS_RESET : 0U) | (halted ? PP_NEWS_HALT : 0U);
+    if (of_our_core)
+        rpc->news |= (reset ? PP_NEWS_RESET : 0U) | (halted ? PP_NEWS_HALT : 0U);
     rpc->target_stopped = reset || halted;
 }
 
@@ -95,11 +100,11 @@ static void take_message(struct pp_rpc *rpc, const struct pp_tcl_message *messag
             rpc->overran = true;
         break;
     case PP_TCL_STATE:
-        note_state(rpc, message->text, message->length);
+        note_state(rpc, message->text, message->length, rpc->one_core);
         break;
     case PP_TCL_EVENT:
         /* A semihosting call stops the core with no "halted" event, but it ends with this one. */
-        if (text_is(message->text, message->length, "resumed"))
+        if (rpc->one_core && text_is(message->text, message->length, "resumed"))
             rpc->news |= PP_NEWS_HALT;
         break;
     case PP_TCL_RESET:
@@ -136,8 +141,8 @@ static bool exchange(struct pp_rpc *rpc, pp_error *err)
      */
     const uint64_t slice_ns = 50 * PP_MS;
     for (uint64_t waited_ns = 0; !rpc->has_reply;) {
-        bool patient = rpc->target_stopped && !(rpc->hurry && atomic_load(rpc->hurry));
-        if (waited_ns > (patient ? FLASHING_TIMEOUT : REPLY_TIMEOUT))
+        bool patient = rpc->watching && rpc->hurry && !atomic_load(rpc->hurry);
+        if (waited_ns > (!patient ? REPLY_TIMEOUT : rpc->target_stopped ? FLASHING_TIMEOUT : BUSY_TIMEOUT))
             return break_link(
                 rpc, "does not answer",
                 "check that this is its Tcl port (usually 6666) and that it is not stuck or stopped", err);
@@ -226,12 +231,17 @@ bool pp_rpc_is_local(const struct pp_rpc *rpc)
     return pp_socket_is_local(rpc->socket);
 }
 
-bool pp_rpc_select_target(struct pp_rpc *rpc, const char *name, pp_error *err)
+void pp_rpc_select_target(struct pp_rpc *rpc, const char *name)
 {
     pp_buffer_clear(&rpc->target);
     pp_tcl_quote(&rpc->target, name);
-    return pp_rpc_call(rpc, err,
-                       "targets $target; if {[catch {tcl notifications on}]} {tcl_notifications on}");
+}
+
+bool pp_rpc_watch(struct pp_rpc *rpc, bool one_core, pp_error *err)
+{
+    rpc->one_core = one_core;
+    rpc->watching = pp_rpc_call(rpc, err, "if {[catch {tcl notifications on}]} {tcl_notifications on}");
+    return rpc->watching;
 }
 
 /* The first line of a failure says the most: it is the command's own message, or else the first that it
@@ -263,12 +273,20 @@ const char *pp_rpc_call(struct pp_rpc *rpc, pp_error *err, const char *format, .
         refuse_protocol(rpc, err);
         return NULL;
     }
-    note_state(rpc, state, (size_t)(result - state));
+    note_state(rpc, state, (size_t)(result - state), true);
     if (code) {
         report_failure(result, err);
         return NULL;
     }
     return pp_text_trim(result);
+}
+
+uint32_t pp_rpc_ask_number(struct pp_rpc *rpc, const char *script, uint32_t fallback)
+{
+    const char *reply =
+        pp_rpc_call(rpc, NULL, "lindex [regexp -all -inline {[-0-9][0-9a-fx]*} [%s]] end", script);
+    uint32_t number;
+    return reply && pp_parse_u32(reply, &number) ? number : fallback;
 }
 
 bool pp_rpc_wait(struct pp_rpc *rpc, uint64_t ns, pp_error *err)

@@ -13,11 +13,18 @@ void pp_rpc_close(struct pp_rpc *rpc);
 bool pp_rpc_is_local(const struct pp_rpc *rpc);
 
 /* Makes the named target the one that commands act on, and whose state is watched. */
-bool pp_rpc_select_target(struct pp_rpc *rpc, const char *name, pp_error *err);
+void pp_rpc_select_target(struct pp_rpc *rpc, const char *name);
+
+/* Asks for word of halts and resets. It does not say which core it is about, so with several it is no news.
+ */
+bool pp_rpc_watch(struct pp_rpc *rpc, bool one_core, pp_error *err);
 
 /* Runs a script, with `$target` set to the selected target, and returns its result, which lives until the
  * next call. NULL on failure: PP_E_TARGET with OpenOCD's words if the script failed, else PP_E_PROBE. */
 const char *pp_rpc_call(struct pp_rpc *rpc, pp_error *err, const char *format, ...) PP_PRINTF(3, 4);
+
+/* The last number in a script's result, such as "adapter speed: 1000 kHz"; `fallback` if there is none. */
+uint32_t pp_rpc_ask_number(struct pp_rpc *rpc, const char *script, uint32_t fallback);
 
 /* Receives notifications for this long. OpenOCD freezes if they are not read. */
 bool pp_rpc_wait(struct pp_rpc *rpc, uint64_t ns, pp_error *err);

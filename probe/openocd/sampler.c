@@ -87,19 +87,21 @@ static void take_bucket(void *context, struct pp_gmon_bucket bucket)
 }
 
 /* `profile` halts the core if its first read of DWT_PCSR gives 0, and resumes a core that it finds halted,
- * even at another debugger's breakpoint. So it runs only when neither can be. `range` is "" or "LOW HIGH". */
+ * even at another debugger's breakpoint. So it runs only with no breakpoint, watchpoint or vector catch set.
+ * `range` is "" or "LOW HIGH". */
 static bool run_burst(struct burst *burst, struct pp_rpc *rpc, const char *range, pp_error *err)
 {
     struct pp_openocd_sampler *sampler = burst->sampler;
     struct pp_buffer path = {0};
     pp_tcl_quote(&path, sampler->path);
     pp_path_remove(sampler->path);
-    const char *log = pp_rpc_call(rpc, err,
-                                  "if {[$target curstate] eq {running} && [string trim [bp][wp]] eq {} && "
-                                  "[$target read_memory 0xe000101c 32 1] != 0 && "
-                                  "!([$target read_memory 0xe000edf0 32 1] & 0x20000)} "
-                                  "{capture {profile 0 %s %s}} else {list unsafe}",
-                                  pp_buffer_text(&path), range);
+    const char *log =
+        pp_rpc_call(rpc, err,
+                    "targets $target; if {[$target curstate] eq {running} && [string trim [bp][wp]] eq {} && "
+                    "[$target read_memory 0xe000101c 32 1] != 0 && "
+                    "!([$target read_memory 0xe000edfc 32 1] & 0xff1)} "
+                    "{capture {profile 0 %s %s}} else {list unsafe}",
+                    pp_buffer_text(&path), range);
     pp_buffer_free(&path);
     if (!log)
         return false;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/os/clock.h"
 #include "protocols/tcl_rpc.h"
 
 enum {
@@ -13,7 +14,10 @@ enum {
     READ_WITHOUT_INCREMENT = 0x54,
     GET_LAST_STATUS = 0x3E,
     STATUS_OK = 0x80,
+    STATUS_AP_WAIT = 0x10,
+    STATUS_DP_WAIT = 0x14,
     STATUS_SIZE = 12,
+    MOST_TRIES = 8,
 };
 
 /* Reads one little-endian word from a list of bytes. */
@@ -66,8 +70,8 @@ void pp_openocd_stlink_describe(struct pp_rpc *rpc, struct pp_probe_info *info)
         read_voltage(rpc, info);
 }
 
-bool pp_openocd_stlink_read_repeated(struct pp_rpc *rpc, uint8_t access_port, uint32_t address,
-                                     uint32_t *words, size_t count, pp_error *err)
+static bool try_read(struct pp_rpc *rpc, uint8_t access_port, uint32_t address, uint32_t *words, size_t count,
+                     uint32_t *status, pp_error *err)
 {
     /* The data carries no status, so the status is always asked for. */
     size_t size = 4 * count;
@@ -81,10 +85,21 @@ bool pp_openocd_stlink_read_repeated(struct pp_rpc *rpc, uint8_t access_port, ui
         return false;
     for (size_t i = 0; i < count; i++)
         reply = take_word(reply, &words[i]);
-    uint32_t status = 0;
-    if (!reply || !pp_tcl_numbers(reply, &status, 1))
+    if (!reply || !pp_tcl_numbers(reply, status, 1))
         return pp_fail(err, PP_E_TARGET, "the ST-Link's reply to a read of 0x%08" PRIx32 " is too short",
                        address);
+    return true;
+}
+
+bool pp_openocd_stlink_read_repeated(struct pp_rpc *rpc, uint8_t access_port, uint32_t address,
+                                     uint32_t *words, size_t count, pp_error *err)
+{
+    uint32_t status = STATUS_AP_WAIT;
+    for (unsigned tries = 0; tries < MOST_TRIES && (status == STATUS_AP_WAIT || status == STATUS_DP_WAIT);
+         tries++)
+        if ((tries && !pp_rpc_wait(rpc, PP_MS << tries >> 1, err)) ||
+            !try_read(rpc, access_port, address, words, count, &status, err))
+            return false;
     if (status != STATUS_OK)
         return pp_fail(err, PP_E_TARGET,
                        "the ST-Link could not read 0x%08" PRIx32 " (status 0x%02" PRIx32 ")", address,

@@ -13,24 +13,34 @@ enum {
     /* OpenOCD empties the probe 4096 bytes at a time, between its other work. At this rate, which is also an
      * ST-Link V2's limit, they last 20 ms. */
     USUAL_BAUD = 2000000,
+    /* It asks a CMSIS-DAP probe for one packet at a time, which at full speed is 60 bytes a millisecond. */
+    USUAL_CMSIS_DAP_BAUD = 500000,
     BUFFER_BYTES = 4096,
 };
 
 /* The object's earlier settings wait in a variable inside OpenOCD, which lives exactly as long as the capture
  * does. So a later run can tell a capture that a killed run left from one that the user started. */
-static const char release_script[] = "if {[info exists ::probeprof_borrowed($tpiu)]} {\n"
-                                     "  catch {$tpiu disable}\n"
-                                     "  foreach {option value} $::probeprof_borrowed($tpiu) {\n"
-                                     "    catch {$tpiu configure $option $value}\n"
-                                     "  }\n"
-                                     "  unset ::probeprof_borrowed($tpiu)\n"
-                                     "}";
+static const char release_script[] =
+    "if {[info exists ::probeprof_borrowed($tpiu)]} {\n"
+    "  catch {$tpiu disable}\n"
+    "  foreach setting $::probeprof_borrowed($tpiu) {catch {$tpiu configure {*}$setting}}\n"
+    "  unset ::probeprof_borrowed($tpiu)\n"
+    "}";
 
-static const char borrow_script[] = "foreach option {-protocol -traceclk -pin-freq -formatter -output} {\n"
-                                    "  lappend earlier $option [$tpiu cget $option]\n"
+/* The object's event scripts are set aside: stock ones change pins and clocks, and nothing would undo that.
+ */
+static const char borrow_script[] = "set earlier [lmap option {-protocol -traceclk -pin-freq -formatter} "
+                                    "{list $option [$tpiu cget $option]}]\n"
+                                    "set output [$tpiu cget -output]\n"
+                                    "if {$output eq {}} {set output external}\n"
+                                    "lappend earlier [list -output $output]\n"
+                                    "foreach event {pre-enable post-enable pre-disable post-disable} {\n"
+                                    "  if {[catch {$tpiu cget -event $event} body] || $body eq {}} continue\n"
+                                    "  lappend earlier [list -event $event $body]\n"
+                                    "  $tpiu configure -event $event list\n"
                                     "}\n"
-                                    "if {[lindex $earlier end] eq {}} {lset earlier end external}\n"
-                                    "set ::probeprof_borrowed($tpiu) $earlier";
+                                    "set ::probeprof_borrowed($tpiu) $earlier\n"
+                                    "targets $target";
 
 /* A chip with a separate SWO block has an object for that too, listed under `swo names`, named "CHIP.swo". */
 static const char choose_script[] =
@@ -74,6 +84,14 @@ bool pp_openocd_tpiu_find(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, cons
         return true;
     }
     pp_error cause;
+    const char *transport = pp_rpc_call(rpc, &cause, "transport select");
+    if (!transport)
+        return give_up(info, &cause, err);
+    if (strstr(transport, "jtag")) {
+        snprintf(info->swo_obstacle, sizeof info->swo_obstacle,
+                 "OpenOCD is using JTAG, whose TDO is the SWO pin; select the SWD transport");
+        return true;
+    }
     const char *name = pp_rpc_call(rpc, &cause, "%s", choose_script);
     if (!name)
         return give_up(info, &cause, err);
@@ -98,7 +116,9 @@ bool pp_openocd_tpiu_find(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, cons
         return true;
     }
     info->swo_shared = tpiu->shared;
-    info->swo_usual_baud = tpiu->shared ? tpiu->shared_baud : USUAL_BAUD;
+    info->swo_usual_baud = tpiu->shared                        ? tpiu->shared_baud
+                           : strcmp(adapter, "cmsis-dap") == 0 ? USUAL_CMSIS_DAP_BAUD
+                                                               : USUAL_BAUD;
     info->swo_buffer_bytes = BUFFER_BYTES;
     return true;
 }

@@ -14,6 +14,7 @@
 #define REVIEW_INTERVAL (500 * PP_MS)
 #define GAP_INTERVAL (15 * PP_MS)
 #define SLICE_TIME (4 * PP_MS) /* For side work, which keeps the probe's SWO buffer from being drained. */
+#define TIME_TO_FLASH (150 * PP_MS) /* At the very least. */
 #define CLOCK_KNOWN 0.01
 
 enum {
@@ -21,6 +22,7 @@ enum {
     ROUND_TRIPS_BETWEEN_REVIEWS = 60,
     EARLY_REVIEWS = 3,
     MOST_TAMPERINGS = 8,
+    MOST_CLOCK_CHANGES = 5,
 };
 
 /* How much must be set up again when the gap is over. */
@@ -42,13 +44,15 @@ struct pp_capture {
     bool prepared;
     uint32_t status_bits; /* Of every DHCSR value read since the last look. */
     uint64_t next_review_ns;
-    unsigned reviews, tamperings;
+    unsigned reviews;
+    unsigned tamperings, clock_changes; /* Since the last reset. */
     bool told_of_power, told_of_swo;
 };
 
 struct look {
     uint64_t before_ns, after_ns;
     uint32_t cycle_count;
+    bool trace_enabled;  /* If not, the DWT reads as anything. */
     enum pp_gap trouble; /* 0 if the core has run undisturbed since the last look. */
 };
 
@@ -101,22 +105,25 @@ uint64_t pp_capture_time_ns(struct pp_capture *capture)
 static bool look_at_core(struct pp_capture *capture, struct look *look, pp_error *err)
 {
     struct pp_run_context *run = &capture->run;
-    const uint32_t addresses[] = {DWT_CYCCNT, DHCSR};
-    uint32_t words[2] = {0};
+    const uint32_t addresses[] = {DWT_CYCCNT, DEMCR, DHCSR};
+    uint32_t words[3] = {0};
     size_t first = run->core->has_cycle_counter ? 0 : 1;
     look->before_ns = pp_run_time(run);
-    if (!run->probe->ops->read_list(run->probe, addresses + first, words + first, 2 - first, err))
+    if (!run->probe->ops->read_list(run->probe, addresses + first, words + first, 3 - first, err))
         return false;
     look->after_ns = pp_run_time(run);
     look->cycle_count = words[0];
     run->round_trip_ns = PP_MIN(run->round_trip_ns, look->after_ns - look->before_ns);
 
-    uint32_t status = capture->status_bits | words[1];
+    look->trace_enabled = words[1] & DEMCR_TRCENA;
+
+    uint32_t status = capture->status_bits | words[2];
+    capture->disruptions.locked_up = status & DHCSR_S_LOCKUP;
     unsigned news = run->probe->ops->take_news ? run->probe->ops->take_news(run->probe) : 0;
     capture->status_bits = 0;
     /* A reset from before the run is still flagged, and is nothing to report. */
     bool reset = capture->prepared && (status & DHCSR_S_RESET_ST || news & PP_NEWS_RESET);
-    bool halted = status & DHCSR_S_HALT || news & PP_NEWS_HALT;
+    bool halted = status & (DHCSR_S_HALT | DHCSR_S_LOCKUP) || news & PP_NEWS_HALT;
     look->trouble = reset ? PP_GAP_RESET : halted ? PP_GAP_HALTED : 0;
     return true;
 }
@@ -124,6 +131,8 @@ static bool look_at_core(struct pp_capture *capture, struct look *look, pp_error
 static void disrupt(struct pp_capture *capture, enum pp_gap cause)
 {
     pp_disruptions_open(&capture->disruptions, &capture->run, cause);
+    if (cause == PP_GAP_RESET)
+        capture->tamperings = capture->clock_changes = 0;
     capture->damage = PP_MAX(capture->damage, cause == PP_GAP_HALTED ? PAUSED : SET_UP_LOST);
     if (capture->damage == SET_UP_LOST)
         pp_swo_stream_abandon(&capture->swo.stream, &capture->run);
@@ -146,8 +155,8 @@ static bool set_up(struct pp_capture *capture, pp_error *err)
 {
     struct pp_run_context *run = &capture->run;
     uint32_t changed = 0;
-    if (!pp_swo_stream_close(&capture->swo.stream, run, err) ||
-        (capture->prepared && !check_preparation(capture, &changed, err)))
+    if ((capture->prepared && !check_preparation(capture, &changed, err)) ||
+        !pp_swo_stream_close(&capture->swo.stream, run, err))
         return false;
     if ((changed && !pp_core_undo(run->core, 0, err)) ||
         ((changed || !capture->prepared) && !pp_core_prepare(run->core, err)))
@@ -184,10 +193,12 @@ static bool recover(struct pp_capture *capture, pp_error *err)
     }
     if (capture->damage == SET_UP_LOST && !set_up(capture, err))
         return false;
-    if (gap && gap != PP_GAP_CLOCK_CHANGE)
+    bool brief_halt = gap == PP_GAP_HALTED && capture->damage == PAUSED &&
+                      pp_run_time(run) - capture->disruptions.opened_ns < TIME_TO_FLASH;
+    if (gap && gap != PP_GAP_CLOCK_CHANGE && !brief_halt)
         pp_flash_check_restart(&capture->flash);
     pp_clock_watch_pause(&capture->clock);
-    capture->swo.heard_ns = pp_run_time(run);
+    pp_swo_pilot_resume(&capture->swo, run);
     capture->damage = INTACT;
     pp_disruptions_close(&capture->disruptions, run);
     return true;
@@ -239,7 +250,7 @@ static bool review(struct pp_capture *capture, uint32_t *changed, pp_error *err)
     if (!pp_poller_review(&capture->poller, run, &capture->status_bits, err) ||
         (capture->poller.sites.flag_seen && !capture->clock.stops_in_sleep && !inspect_clock(capture, err)) ||
         !pp_swo_stream_drain(&capture->swo.stream, run, err) ||
-        (capture->reviews && capture->tamperings < MOST_TAMPERINGS && !find_tampering(capture, changed, err)))
+        (capture->reviews && !find_tampering(capture, changed, err)))
         return false;
     uint64_t interval_ns = PP_MAX(REVIEW_INTERVAL, ROUND_TRIPS_BETWEEN_REVIEWS * run->round_trip_ns);
     capture->next_review_ns = pp_run_time(run) + (++capture->reviews < EARLY_REVIEWS ? 0 : interval_ns);
@@ -287,9 +298,8 @@ static void note_tampering(struct pp_capture *capture, uint32_t changed)
     char name[32];
     capture->tamperings++;
     PP_RUN_WARN(&capture->run, PP_WARN_SETTINGS_CHANGED,
-                "The firmware or another tool changed %s during the run, so sampling was set up again%s.",
-                pp_register_name(changed, name),
-                capture->tamperings < MOST_TAMPERINGS ? "" : ", until that kept happening");
+                "The firmware or another tool changed %s during the run, so sampling was set up again.",
+                pp_register_name(changed, name));
     disrupt(capture, PP_GAP_SETTINGS_CHANGED);
 }
 
@@ -301,6 +311,7 @@ static bool weigh_clock_change(struct pp_capture *capture, pp_error *err)
         return false;
     if (capture->clock.seemed_to_stop)
         return true;
+    capture->clock_changes++;
     if (capture->swo.stream.open) {
         disrupt(capture, PP_GAP_CLOCK_CHANGE);
         return true;
@@ -335,6 +346,21 @@ static void tell_findings(struct pp_capture *capture)
     }
 }
 
+static bool steer_swo(struct pp_capture *capture, bool *clock_suspect, pp_error *err)
+{
+    const char *why =
+        capture->tamperings >= MOST_TAMPERINGS
+            ? "its settings keep being changed by the firmware or another tool"
+        : capture->clock_changes >= MOST_CLOCK_CHANGES
+            ? "the core clock, and with it the baud rate, keeps changing, as it does around a stop mode"
+            : NULL;
+    if (why)
+        return pp_swo_pilot_give_up(&capture->swo, &capture->run, PP_WARN_SWO_UNAVAILABLE, err,
+                                    "SWO cannot be used: %s.", why);
+    return pp_swo_pilot_steer(&capture->swo, &capture->run, &capture->clock, &capture->poller, clock_suspect,
+                              err);
+}
+
 static bool sample(struct pp_capture *capture, pp_error *err)
 {
     struct pp_run_context *run = &capture->run;
@@ -346,8 +372,8 @@ static bool sample(struct pp_capture *capture, pp_error *err)
         return false;
     if (look.trouble)
         disrupt(capture, look.trouble);
-    else if (changed)
-        note_tampering(capture, changed);
+    else if (changed || !look.trace_enabled)
+        note_tampering(capture, look.trace_enabled ? changed : DEMCR);
     else if (run->core->has_cycle_counter &&
              pp_clock_watch_add(&capture->clock, look.before_ns, look.after_ns, look.cycle_count) ==
                  PP_CLOCK_CHANGED &&
@@ -357,10 +383,10 @@ static bool sample(struct pp_capture *capture, pp_error *err)
         return true;
 
     bool clock_suspect = false;
-    if (wants_swo(capture) &&
-        !pp_swo_pilot_steer(&capture->swo, run, &capture->clock, &capture->poller, &clock_suspect, err))
+    if (wants_swo(capture) && !steer_swo(capture, &clock_suspect, err))
         return false;
     if (clock_suspect) {
+        capture->clock_changes++;
         disrupt(capture, PP_GAP_CLOCK_CHANGE);
         return true;
     }

@@ -15,6 +15,7 @@ enum {
 };
 
 #define LONGEST_STEP (2 * PP_SECOND) /* Beyond this the counter may have wrapped unseen. */
+#define TIME_TO_FORGET_JUMPS (2 * PP_SECOND)
 #define LONG_BLOCK_TIME (25 * PP_MS)
 
 bool pp_clock_watch_counts_cycles(const struct pp_clock_watch *watch)
@@ -36,7 +37,10 @@ enum pp_clock_news pp_clock_watch_add(struct pp_clock_watch *watch, uint64_t bef
     bool comparable = watch->has_latest && longest_ns < LONGEST_STEP;
     if (comparable && cycles > longest_ns * MOST_CYCLES_PER_NS) {
         watch->jumps++;
+        watch->jumped_ns = after_ns;
         comparable = false;
+    } else if (after_ns - watch->jumped_ns > TIME_TO_FORGET_JUMPS) {
+        watch->jumps = 0;
     }
     watch->step_cycles = comparable ? cycles : 0;
     watch->step_ns = comparable ? after_ns - watch->latest.after_ns : 0;

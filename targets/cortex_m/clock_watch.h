@@ -12,6 +12,7 @@ struct pp_clock_watch {
     bool has_latest;
     uint64_t step_cycles, step_ns; /* From the reading before the latest; 0 if they cannot be compared. */
     bool stops_in_sleep, seemed_to_stop;
+    uint64_t jumped_ns;
     unsigned jumps, inspections;
     struct pp_clock_estimate announced;
     bool differs;

@@ -203,10 +203,21 @@ static bool firmware_took_output(struct pp_core *core, bool *took, pp_error *err
     return true;
 }
 
+/* If the firmware has cleared TRCENA, the trace registers read as anything and drop writes. Only changes to
+ * DWT_CTRL need it back, and those are made only where the cycle counter keeps it set for good. */
+static bool regain_trace_access(struct pp_core *core, pp_error *err)
+{
+    uint32_t word;
+    if (!pp_journal_original(core->journal, DWT_CTRL, &word))
+        return true;
+    return pp_probe_read_word(core->probe, DEMCR, &word, err) &&
+           (word & DEMCR_TRCENA || pp_probe_write_word(core->probe, DEMCR, word | DEMCR_TRCENA, err));
+}
+
 bool pp_core_undo(struct pp_core *core, size_t depth, pp_error *err)
 {
     bool took;
-    if (!firmware_took_output(core, &took, err))
+    if (!regain_trace_access(core, err) || !firmware_took_output(core, &took, err))
         return false;
     if (took)
         pp_journal_forget(core->journal, PP_CHANGE_OUTPUT, NULL);

@@ -7,7 +7,7 @@ static const char *plural(unsigned count)
     return count == 1 ? "" : "s";
 }
 
-static void withdraw_samples(struct pp_event_list *events)
+static void withdraw_samples(struct pp_event_list *events, bool polled_too)
 {
     size_t kept = 0;
     for (size_t i = 0; i < events->count; i++) {
@@ -15,7 +15,8 @@ static void withdraw_samples(struct pp_event_list *events)
         bool describes_run = kind == PP_EVENT_CLOCK || kind == PP_EVENT_PERIOD ||
                              kind == PP_EVENT_GAP_BEGIN || kind == PP_EVENT_GAP_END ||
                              pp_event_has_text(&events->events[i]);
-        if (describes_run)
+        bool polled = kind == PP_EVENT_POLLED_PC || kind == PP_EVENT_POLLED_SLEEP;
+        if (describes_run || (polled && !polled_too))
             events->events[kept++] = events->events[i];
     }
     events->count = kept;
@@ -23,14 +24,20 @@ static void withdraw_samples(struct pp_event_list *events)
 
 static void warn_of_cause(struct pp_disruptions *disruptions, struct pp_run_context *run)
 {
-    if (disruptions->open_gap == PP_GAP_HALTED)
+    if (disruptions->open_gap == PP_GAP_HALTED && disruptions->locked_up)
         PP_RUN_WARN(run, PP_WARN_TARGET_HALTED,
-                    "The core is halted, by another debugger or at a breakpoint. probeprof does not resume "
+                    "The core has locked up: a fault happened inside a fault handler. Sampling goes on after "
+                    "a reset.");
+    else if (disruptions->open_gap == PP_GAP_HALTED)
+        PP_RUN_WARN(run, PP_WARN_TARGET_HALTED,
+                    "The core is halted, by another debugger, at a breakpoint, or after a lock-up. probeprof "
+                    "does not resume "
                     "it: sampling "
                     "goes on when you do (in OpenOCD: resume).");
     if (disruptions->open_gap == PP_GAP_NO_TARGET)
         PP_RUN_WARN(run, PP_WARN_TARGET_LOST,
-                    "The target stopped answering at %.1f s (%s). Check its power and the probe's wires; "
+                    "The target stopped answering at %.1f s (%s). Check its power, and the probe's wires and "
+                    "USB cable; "
                     "sampling goes on when it is back.",
                     (double)disruptions->opened_ns / 1e9, disruptions->loss.message);
     if (disruptions->open_gap == PP_GAP_RESET && !disruptions->reset_in_gap) {
@@ -52,7 +59,8 @@ static void end_cause(struct pp_disruptions *disruptions, struct pp_run_context 
         disruptions->halts++;
         disruptions->halted_ns += now_ns - disruptions->opened_ns;
         PP_RUN_WARN(run, PP_WARN_TARGET_HALTED,
-                    "Another debugger halted the core %u time%s, for %.2f s in all. That time is left out.",
+                    "Another debugger or a semihosting call halted the core %u time%s, for %.2f s in all. "
+                    "That time is left out.",
                     disruptions->halts, plural(disruptions->halts), (double)disruptions->halted_ns / 1e9);
     }
     if (disruptions->open_gap == PP_GAP_NO_TARGET) {
@@ -69,7 +77,11 @@ static void end_cause(struct pp_disruptions *disruptions, struct pp_run_context 
 
 void pp_disruptions_open(struct pp_disruptions *disruptions, struct pp_run_context *run, enum pp_gap cause)
 {
-    withdraw_samples(&run->events);
+    /* Polled samples are right at any clock, and those around a change may be all there is of a short waking.
+     */
+    withdraw_samples(&run->events, cause != PP_GAP_CLOCK_CHANGE);
+    if (cause == PP_GAP_CLOCK_CHANGE)
+        disruptions->confirmed_ns = pp_run_time(run);
     if (cause == disruptions->open_gap)
         return;
     if (disruptions->open_gap)

@@ -7,7 +7,7 @@ struct pp_disruptions {
     enum pp_gap open_gap;  /* 0 if none. */
     uint64_t confirmed_ns; /* Until then the core is known to have run undisturbed. */
     uint64_t opened_ns;
-    bool reset_in_gap;
+    bool reset_in_gap, locked_up;
     unsigned resets, halts, losses, clock_changes;
     uint64_t halted_ns, lost_ns;
     pp_error loss;    /* Why the target was last taken to be gone. */

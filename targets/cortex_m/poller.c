@@ -23,12 +23,31 @@ enum {
 /* A server's sampler can take a second on a slow adapter, which must not delay the first screen. */
 #define SERVER_SAMPLER_DELAY (500 * PP_MS)
 
+static bool has_breakpoint_instruction(const struct pp_image *code, struct pp_symbols *symbols)
+{
+    enum {
+        BKPT = 0xBE,
+        SEMIHOSTING = 0xAB
+    };
+    for (size_t i = 0; i < code->count; i++) {
+        const struct pp_segment *segment = &code->segments[i];
+        for (uint32_t at = segment->run_address % 2; at + 2 <= segment->size; at += 2)
+            if (segment->bytes[at + 1] == BKPT && segment->bytes[at] != SEMIHOSTING &&
+                pp_symbols_fit(symbols, segment->run_address + at) == PP_FIT_INSTRUCTION)
+                return true;
+    }
+    return false;
+}
+
 bool pp_poller_init(struct pp_poller *poller, const struct pp_run_context *run, struct pp_symbols *symbols,
                     pp_error *err)
 {
     *poller = (struct pp_poller){.read_ns = (double)(run->probe->info.block_reads ? 50 * PP_US : PP_MS)};
-    /* To OpenOCD's sampler a PC of 0 means that it must halt the core. */
-    if (!run->probe->ops->sample_pcs || pp_image_bytes(&run->code, 0, 2))
+    if (run->probe->info.wire_hz)
+        poller->read_ns = fmax(poller->read_ns, 1e9 * PP_PROBE_CLOCKS_PER_READ / run->probe->info.wire_hz);
+    /* OpenOCD's sampler halts a core whose PC is 0, and resumes one that stops at a failed assertion. */
+    if (!run->probe->ops->sample_pcs || !symbols || pp_symbols_fit(symbols, 0) == PP_FIT_INSTRUCTION ||
+        has_breakpoint_instruction(&run->code, symbols))
         poller->server_sampler = PP_SAMPLER_USELESS;
     return pp_sleep_sites_find(&poller->sites, symbols, run->core->identity.v8) || pp_fail_memory(err);
 }

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/os/clock.h"
+#include "targets/cortex_m/registers.h"
 #include "targets/cortex_m/swo_plan.h"
 
 #define CLOCK_GOOD_ENOUGH 0.02 /* A UART bears about 5%. */
@@ -71,6 +72,13 @@ void pp_swo_pilot_start_over(struct pp_swo_pilot *pilot, struct pp_run_context *
     pilot->failure = 0;
     pilot->guess = AS_MEASURED;
     pilot->tick_guess = 0;
+}
+
+void pp_swo_pilot_resume(struct pp_swo_pilot *pilot, struct pp_run_context *run)
+{
+    pilot->heard_ns = pp_run_time(run);
+    if (!pilot->stream.open)
+        pilot->not_before_ns = PP_MAX(pilot->not_before_ns, pilot->heard_ns);
 }
 
 static void open_window(struct pp_swo_pilot *pilot, struct pp_run_context *run)

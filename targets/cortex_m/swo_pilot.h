@@ -18,6 +18,7 @@ struct pp_swo_pilot {
     double guess_factor;
     char first_garbage[200];
     uint64_t not_before_ns, patience_ns;
+    unsigned refusals; /* Set-ups in a row in which an access failed. */
 
     double opened_hz;             /* What the clock was taken to be. */
     uint64_t opened_ns, heard_ns; /* The latter: when the last sample came. */
@@ -42,6 +43,9 @@ bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, 
 /* Accounts for the last stretch of the run. */
 void pp_swo_pilot_settle(struct pp_swo_pilot *pilot, struct pp_run_context *run,
                          const struct pp_clock_watch *clock);
+
+/* The core runs again after a gap, which counts towards no time limit. */
+void pp_swo_pilot_resume(struct pp_swo_pilot *pilot, struct pp_run_context *run);
 
 /* The target has changed, so whatever failed before may work now. The stream must be closed. */
 void pp_swo_pilot_start_over(struct pp_swo_pilot *pilot, struct pp_run_context *run);

@@ -39,8 +39,11 @@ bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run
     stream->settings = *settings;
     stream->output_depth = pp_journal_depth(run->core->journal);
     bool exact = settings->baud && !info->swo_shared;
-    if (!pp_swo_output_open(run->core, settings->trace_hz, exact ? settings->baud : info->swo_usual_baud,
-                            exact, &stream->link, err) ||
+    uint32_t baud = exact ? settings->baud : info->swo_usual_baud;
+    /* A fast core needs more than the probe's usual rate even at the longest period. */
+    while (!exact && !info->swo_shared && baud < pp_swo_least_baud(settings->core_hz))
+        baud *= 2;
+    if (!pp_swo_output_open(run->core, settings->trace_hz, baud, exact, &stream->link, err) ||
         !choose_period(stream, err))
         return false;
 

@@ -115,9 +115,10 @@ test_a_core_that_is_halted_at_the_start_is_waited_for() {
     tcl halt
     board mark
     start_probeprof record "$ELF"
-    sleep 1
+    sleep 3.5 # Longer than the clock may take to be measured.
     truth_holds '.writes == 0' || fail "something was written while the core was halted"
     tcl resume
+    board mark
     finish_after_more_swo
     expect_true_shares out 2
 }
@@ -127,6 +128,27 @@ test_another_tool_changing_the_settings() {
     tcl 'mmw 0xe0001000 0 0x1000'
     finish_after_more_swo
     expect_json out 'has_warning("settings_changed") and .method == "swo"'
+    expect_target_left_alone
+}
+
+test_another_tool_turning_trace_off() {
+    start_sampling
+    tcl 'mmw 0xe000edfc 0 0x1000000'
+    finish_after_more_swo
+    expect_json out 'has_warning("settings_changed") and .method == "swo" and .samples.unknown == 0'
+    expect_target_left_alone
+}
+
+test_a_clock_that_keeps_changing_is_polled() {
+    start_sampling
+    local hz
+    for hz in 8 72 8 72 8 72 8 72; do
+        board clock "${hz}000000"
+        sleep 0.4
+    done
+    kill "$PROBEPROF_PID"
+    finish_probeprof 0
+    expect_text err 'clock.*keeps changing.*polled instead'
     expect_target_left_alone
 }
 

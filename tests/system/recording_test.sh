@@ -50,7 +50,7 @@ test_openocd_dying_keeps_the_recording() {
 test_openocd_stalling_keeps_the_recording() {
     start_board steady-72
     start_openocd
-    start_probeprof record "$ELF"
+    start_probeprof record "$ELF" --duration 4s
     wait_for_swo
     kill -STOP "$OPENOCD_PID"
     finish_probeprof 1

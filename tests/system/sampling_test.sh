@@ -91,6 +91,22 @@ test_a_capture_that_the_user_started_is_shared_and_kept() {
     wait_for "the user's capture to go on" eval '(($(stat -c %s text.swo) > size + 500))'
 }
 
+test_the_event_scripts_of_the_tpiu_object_are_set_aside_and_kept() {
+    start_board steady-72
+    start_openocd dap -c 'stm32f1x.tpiu configure -event pre-enable {mww 0x20004000 1}'
+    profile --method swo --duration 1.5s
+    expect_target_left_alone
+    [[ $(tcl 'stm32f1x.tpiu cget -event pre-enable') == 'mww 0x20004000 1' ]] || fail "the script was not put back"
+}
+
+test_a_very_slow_wire() {
+    start_board steady-72
+    start_openocd dap -c 'adapter speed 15'
+    profile --method pcsr --duration 2s
+    expect_json out '.samples.total > 100'
+    expect_target_left_alone
+}
+
 test_polling_does_not_flood_the_log_of_openocd() {
     start_board steady-72
     start_openocd
