@@ -15,6 +15,8 @@ struct pp_options {
     const char *target;
     enum pp_method method;
     uint32_t clock_hz, baud, samples_per_s;
+    bool allow_halt;         /* The core may be stopped for a moment. */
+    uint64_t max_halt_ns;    /* Refuse what would stop it for longer at a time. 0: no limit. */
     uint64_t duration_ns;    /* 0: until it is stopped. */
     const char *record_path; /* NULL: the run is kept in a scratch file, for pp_session_save. */
     bool throwaway_target;   /* It ends with this program, so its old settings need not be noted on disk. */
