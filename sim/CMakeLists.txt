@@ -2,7 +2,7 @@ pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET unicorn libelf jansson)
 
 # The board without Unicorn, for tests that replay a tape on their own clock.
 add_library(sim_board STATIC
-    board.c faults.c support.c
+    board.c faults.c guest.c support.c
     chip/audit.c chip/bus.c chip/chip.c chip/dap.c chip/debug.c chip/dwt.c chip/face.c chip/identity.c
     chip/itm.c chip/nvic.c chip/peripherals.c chip/registers.c chip/tap.c chip/tpiu.c chip/wire.c
     core/player.c core/tape.c
@@ -16,6 +16,7 @@ add_executable(probeprof-sim
     core/cpu.c core/emulator.c core/timing.c
     program/bench.c program/control.c program/loader.c program/main.c program/recorder.c program/server.c
     program/stlink_server.c program/swo_outlets.c program/truth_json.c program/whole_file.c
+    program/bitbang_server.c program/guests.c
     usb/descriptors.c usb/device.c usb/port.c usb/sysfs.c)
 target_link_libraries(probeprof-sim PRIVATE sim_board PkgConfig::SIM_LIBRARIES)
 # Unicorn exports names such as cpu_reset, which ours must not replace.

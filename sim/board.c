@@ -43,8 +43,21 @@ void sim_board_advance(struct sim_board *board, uint64_t to_ns)
     chip_advance(&board->chip, (double)to_ns);
 }
 
+/* What a probe's own attempt at SWD puts on TMS. */
+static void send_swd_preamble(struct wire *wire)
+{
+    wire_settle(wire);
+    wire_write(wire, UINT64_MAX, 56);
+    wire_write(wire, 0xE79E, 16);
+    wire_write(wire, UINT64_MAX, 56);
+    wire_write(wire, 0xA500, 16);
+    wire_settle(wire);
+}
+
 bool sim_board_connect(struct sim_board *board)
 {
+    if (!chip_has_swd(&board->chip))
+        send_swd_preamble(&board->wire);
     return swd_connect(&board->master) == ACK_OK;
 }
 
@@ -133,8 +146,24 @@ static void switch_fault(struct sim_board *board, enum fault fault, uint32_t val
     debug_settings_changed(&board->chip);
 }
 
+static bool switch_guest_fault(struct sim_board *board, const char *text, bool on, struct sim_error *err)
+{
+    struct guest *guest = board->chip.guest;
+    size_t fault;
+    uint32_t value = 0;
+    if (!guest_parse_fault(guest->kind, text, &fault, on ? &value : NULL, err))
+        return false;
+    if (fault < FAULT_COUNT)
+        board->faults[fault] = value;
+    else
+        guest->kind->switch_fault(guest, fault - FAULT_COUNT, value);
+    return true;
+}
+
 bool sim_board_set_fault(struct sim_board *board, const char *fault, struct sim_error *err)
 {
+    if (board->chip.guest)
+        return switch_guest_fault(board, fault, true, err);
     enum fault kind;
     uint32_t value;
     if (!fault_parse(fault, &kind, &value, err))
@@ -145,6 +174,8 @@ bool sim_board_set_fault(struct sim_board *board, const char *fault, struct sim_
 
 bool sim_board_clear_fault(struct sim_board *board, const char *name, struct sim_error *err)
 {
+    if (board->chip.guest)
+        return switch_guest_fault(board, name, false, err);
     enum fault kind;
     if (!fault_find(name, &kind, err))
         return false;
@@ -184,6 +215,8 @@ void sim_board_set_clock(struct sim_board *board, uint32_t hz)
 void sim_board_mark(struct sim_board *board)
 {
     audit_mark(&board->chip);
+    if (board->chip.guest)
+        board->chip.guest->kind->mark(board->chip.guest);
 }
 
 const struct sim_truth *sim_board_truth(struct sim_board *board)

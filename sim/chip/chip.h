@@ -11,6 +11,7 @@
 #include "sim/chip/tpiu.h"
 #include "sim/core/core.h"
 #include "sim/faults.h"
+#include "sim/guest.h"
 
 enum {
     HSI_HZ = 8000000,
@@ -37,6 +38,7 @@ struct chip {
     const uint32_t *faults;
     const struct image *image;
     struct core *core;
+    struct guest *guest; /* NULL for a Cortex-M */
 
     double now_ns;
     uint64_t cycle;   /* the core's cycle at now_ns */
@@ -71,6 +73,11 @@ void chip_step(struct chip *chip);
 static inline bool chip_running(const struct chip *chip)
 {
     return chip->powered && !chip->reset_held && !chip->halted;
+}
+
+static inline bool chip_has_swd(const struct chip *chip)
+{
+    return !chip->guest || chip->guest->kind->access_ap;
 }
 
 static inline double chip_time_of(const struct chip *chip, uint64_t cycle)

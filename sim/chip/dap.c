@@ -24,7 +24,7 @@ static bool is_reachable(struct dap *dap)
     const struct chip *chip = dap->chip;
     if (dap->power_on != chip->power_ons)
         *dap = (struct dap){.chip = dap->chip, .power_on = chip->power_ons};
-    return chip->powered && !chip->faults[FAULT_NO_TARGET];
+    return chip->powered && chip_has_swd(chip) && !chip->faults[FAULT_NO_TARGET];
 }
 
 void dap_line_reset(struct dap *dap)
@@ -79,11 +79,21 @@ static uint32_t access_ahb_ap(struct dap *dap, uint32_t reg, bool read, uint32_t
     }
 }
 
+static uint32_t access_guest_ap(struct dap *dap, uint32_t reg, bool read, uint32_t data)
+{
+    struct guest *guest = dap->chip->guest;
+    if (!guest->kind->access_ap(guest, dap->select >> 24, reg, read, &data))
+        dap->ctrl_stat |= CTRL_STICKYERR;
+    return data;
+}
+
 static void access_ap(struct dap *dap, unsigned request, uint32_t *data)
 {
     bool read = request & SWD_READ;
-    uint32_t result =
-        dap->select >> 24 ? 0 : access_ahb_ap(dap, (dap->select & 0xF0) | (request & 0xC), read, *data);
+    uint32_t reg = (dap->select & 0xF0) | (request & 0xC);
+    uint32_t result = dap->chip->guest    ? access_guest_ap(dap, reg, read, *data)
+                      : dap->select >> 24 ? 0
+                                          : access_ahb_ap(dap, reg, read, *data);
     if (read) {
         *data = dap->last_read = dap->posted;
         dap->posted = result;
@@ -95,7 +105,7 @@ static void access_dp(struct dap *dap, unsigned request, uint32_t *data)
 {
     switch (request) {
     case DP_IDR | SWD_READ:
-        *data = identity_select(dap->chip->faults)->dpidr;
+        *data = dap->chip->guest ? dap->chip->guest->kind->dpidr : identity_select(dap->chip->faults)->dpidr;
         break;
     case DP_ABORT:
         dap->ctrl_stat &= ~((*data & ABORT_STKERRCLR ? CTRL_STICKYERR : 0U) |

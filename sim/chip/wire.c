@@ -26,13 +26,32 @@ static const struct face *face_of(const struct wire *wire)
     return wire->daps[0].chip->face;
 }
 
+void wire_reset_taps(struct wire *wire)
+{
+    struct guest *guest = wire->daps[0].chip->guest;
+    if (guest)
+        guest->kind->reset_tap(guest);
+    else
+        tap_reset(&wire->taps, face_of(wire)->tap_idcodes);
+}
+
+static bool clock_jtag(struct wire *wire, bool tms)
+{
+    struct guest *guest = wire->daps[0].chip->guest;
+    if (!guest)
+        return tap_clock(&wire->taps, tms, wire->tdi);
+    bool tdo = guest->kind->tdo(guest);
+    guest->kind->clock(guest, tms, wire->tdi);
+    return tdo;
+}
+
 static void enter_mode(struct wire *wire, enum wire_mode mode)
 {
     wire->mode = mode;
     wire->phase = SWD_LOCKED_OUT;
     wire->write_due = false;
     wire->since_line_reset = wire->since_alert = LONG_AGO;
-    tap_reset(&wire->taps, face_of(wire)->tap_idcodes);
+    wire_reset_taps(wire);
 }
 
 void wire_settle(struct wire *wire)
@@ -198,7 +217,7 @@ void wire_clock(struct wire *wire, enum drive drive)
     if (wire->mode == WIRE_DORMANT) {
         watch_for_alert(wire);
     } else if (wire->mode == WIRE_JTAG) {
-        wire->tdo = tap_clock(&wire->taps, level, wire->tdi);
+        wire->tdo = clock_jtag(wire, level);
         if (wire->history[0] >> 28 == JTAG_TO_DORMANT && face_of(wire)->target_id)
             enter_mode(wire, WIRE_DORMANT);
     } else if (wire->since_line_reset == 0) {
@@ -206,7 +225,7 @@ void wire_clock(struct wire *wire, enum drive drive)
     } else {
         clock_swd(wire, level);
     }
-    if (wire->since_line_reset == 16)
+    if (wire->since_line_reset == 16 && chip_has_swd(wire->daps[0].chip))
         obey_switch(wire, wire->history[0] >> 48);
 }
 

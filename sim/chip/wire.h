@@ -43,6 +43,7 @@ struct wire {
 
 /* Let the time of the clocks so far pass, and notice a power cycle. Call it before and after a burst. */
 void wire_settle(struct wire *wire);
+void wire_reset_taps(struct wire *wire);
 void wire_clock(struct wire *wire, enum drive drive);
 
 /* Up to 64 clocks, lowest bit first. The probe samples before each rising edge. */

@@ -157,8 +157,7 @@ static void release_reset(struct jlink *jlink)
 
 static void reset_taps(struct jlink *jlink)
 {
-    struct tap_chain *taps = &jlink->probe.board->wire.taps;
-    tap_reset(taps, taps->idcodes);
+    wire_reset_taps(&jlink->probe.board->wire);
 }
 
 static size_t shift_bytes(const struct jlink *jlink)

@@ -24,6 +24,11 @@ static uint64_t monotonic_ns(void)
 bool bench_start(struct bench *bench, const char *firmware, const struct sim_options *options,
                  struct sim_error *err)
 {
+    if (bench->guest) {
+        bench->board = bench->stlink.board = guest_board_new(bench->guest, firmware, options, err);
+        bench->epoch_ns = monotonic_ns();
+        return bench->board;
+    }
     if (!load_firmware(firmware, &bench->image, err))
         return false;
     bench->board = bench->stlink.board = board_new(&bench->image, options);
@@ -44,6 +49,8 @@ void bench_stop(struct bench *bench)
 
 bool bench_load(struct bench *bench, const char *firmware, struct sim_error *err)
 {
+    if (bench->guest)
+        return sim_fail(err, "%s cannot load other firmware; start another board", bench->guest->name);
     if (!load_firmware(firmware, &bench->image, err))
         return false;
     sim_board_reset(bench->board);
@@ -100,5 +107,6 @@ bool bench_write_truth(struct bench *bench, struct sim_error *err)
         return sim_fail(err, "there is no truth file; start the board with --truth FILE");
     struct pace pace = {bench->worst_lag_ns <= TOLERATED_LAG_NS, (double)bench->worst_lag_ns / NS_PER_S,
                         bench->board->wire.hz};
-    return truth_write_json(bench->truth_path, sim_board_truth(bench->board), pace, err);
+    return truth_write_json(bench->truth_path, sim_board_truth(bench->board), bench->board->chip.guest, pace,
+                            err);
 }

@@ -6,6 +6,7 @@
 
 struct bench {
     struct image image;
+    const struct guest_kind *guest; /* NULL for a Cortex-M */
     struct sim_board *board;
     struct stlink stlink;
     struct usb_port *usb;        /* or NULL */

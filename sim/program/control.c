@@ -37,8 +37,9 @@ static bool power_cycle(struct bench *bench, const char *argument, struct sim_er
 static bool set_clock(struct bench *bench, const char *argument, struct sim_error *err)
 {
     uint64_t hz;
-    if (!sim_parse_number(argument, 1000, 200000000, &hz))
-        return sim_fail(err, "clock needs hertz from 1000 to 200000000, not '%.60s'", argument);
+    unsigned most_hz = bench->guest ? 2 * bench->guest->clock_hz : 200000000;
+    if (!sim_parse_number(argument, 1000, most_hz, &hz))
+        return sim_fail(err, "clock needs hertz from 1000 to %u, not '%.60s'", most_hz, argument);
     sim_board_set_clock(bench->board, (uint32_t)hz);
     return true;
 }
@@ -79,18 +80,28 @@ static char *trim(char *text)
     return text + strspn(text, " \t");
 }
 
+static bool check_usage(const char *name, const char *wanted, const char *given, struct sim_error *err)
+{
+    return !*given == !*wanted || sim_fail(err, "usage: %s%s", name, wanted);
+}
+
 bool control_run(struct bench *bench, char *line, struct sim_error *err)
 {
     char *name = trim(line), *argument = name + strcspn(name, " \t");
     if (*argument)
         *argument++ = '\0';
     argument = trim(argument);
+    for (size_t i = 0; bench->guest && i < bench->guest->command_count; i++) {
+        const struct guest_command *command = &bench->guest->commands[i];
+        if (strcasecmp(name, command->name) == 0)
+            return check_usage(command->name, command->argument, argument, err) &&
+                   command->run(bench->board->chip.guest, argument, err);
+    }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcasecmp(name, commands[i].name) != 0)
             continue;
-        if (!*argument != !*commands[i].argument)
-            return sim_fail(err, "usage: %s%s", commands[i].name, commands[i].argument);
-        return commands[i].run(bench, argument, err);
+        return check_usage(commands[i].name, commands[i].argument, argument, err) &&
+               commands[i].run(bench, argument, err);
     }
     return sim_fail(
         err, "'%.60s' is not one of mark, truth, reset, power-cycle, clock, load, fault and clear", name);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/program/guests.h"
 #include "sim/program/recorder.h"
 #include "sim/program/server.h"
 #include "sim/usb/descriptors.h"
@@ -15,6 +16,7 @@ enum {
 
 struct arguments {
     const char *firmware, *truth_path, *tape_path;
+    const struct guest_kind *guest;
     double tape_seconds;
     struct sim_options board;
     struct usb_plug plug;
@@ -25,6 +27,23 @@ struct arguments {
     bool help;
 };
 
+static void print_faults(const struct fault_kind *kinds, size_t count)
+{
+    for (const struct fault_kind *kind = kinds; kind < kinds + count; kind++) {
+        int width = printf("  %s%s%s", kind->name, kind->value_name ? "=" : "",
+                           kind->value_name ? kind->value_name : "");
+        printf("%*s%s\n", 25 - width, "", kind->effect);
+    }
+}
+
+static void print_guest(const struct guest_kind *kind)
+{
+    printf("\n--chip %s adds bitbang=PORT, for OpenOCD's remote_bitbang, and these faults:\n", kind->name);
+    print_faults(kind->faults, kind->fault_count);
+    for (size_t i = 0; i < kind->command_count; i++)
+        printf("Control line: %s%s\n", kind->commands[i].name, kind->commands[i].argument);
+}
+
 static void print_help(void)
 {
     puts("usage: probeprof-sim [options] firmware.elf\n"
@@ -33,6 +52,7 @@ static void print_help(void)
          "'ready stlink=PORT control=PORT' when it listens. To attach:\n"
          "  openocd -f interface/stlink-dap.cfg -c 'st-link backend tcp PORT' -f target/stm32f1x.cfg\n"
          "\n"
+         "  --chip NAME           be another chip; see below\n"
          "  --truth FILE          write what really happened, on 'truth' and at exit\n"
          "  --ppm N               error of the board's clock (30)\n"
          "  --seed N              seed for the faults that strike at random (1)\n"
@@ -54,12 +74,9 @@ static void print_help(void)
          "load ELF, fault NAME[=VALUE], clear NAME.\n"
          "\n"
          "Faults:");
-    for (enum fault fault = 0; fault < FAULT_COUNT; fault++) {
-        const struct fault_kind *kind = &fault_kinds[fault];
-        int width = printf("  %s%s%s", kind->name, kind->value_name ? "=" : "",
-                           kind->value_name ? kind->value_name : "");
-        printf("%*s%s\n", 25 - width, "", kind->effect);
-    }
+    print_faults(fault_kinds, FAULT_COUNT);
+    for (const struct guest_kind *const *kind = guest_kinds; *kind; kind++)
+        print_guest(*kind);
 }
 
 static bool parse_real(const char *text, double least, double most, double *number)
@@ -71,12 +88,26 @@ static bool parse_real(const char *text, double least, double most, double *numb
 
 static bool add_fault(struct arguments *arguments, const char *text, struct sim_error *err)
 {
-    enum fault fault;
-    uint32_t value;
     if (arguments->fault_count == MAX_FAULT_OPTIONS)
         return sim_fail(err, "--fault may be given %d times at most", MAX_FAULT_OPTIONS);
     arguments->faults[arguments->fault_count++] = text;
-    return fault_parse(text, &fault, &value, err);
+    return true;
+}
+
+/* Only once every option has been read is the chip known. */
+static bool suits_chip(const struct arguments *arguments, struct sim_error *err)
+{
+    const struct guest_kind *guest = arguments->guest;
+    for (size_t i = 0; i < arguments->fault_count; i++) {
+        enum fault fault;
+        size_t guest_fault;
+        uint32_t value;
+        if (!(guest ? guest_parse_fault(guest, arguments->faults[i], &guest_fault, &value, err)
+                    : fault_parse(arguments->faults[i], &fault, &value, err)))
+            return false;
+    }
+    return !guest || !(arguments->tape_path || arguments->swo_tcp || arguments->swo_serial) ||
+           sim_fail(err, "%s has neither tapes nor SWO", guest->name);
 }
 
 static bool take_usb_option(struct usb_plug *plug, int option, struct sim_error *err)
@@ -124,6 +155,10 @@ static bool take_option(struct arguments *arguments, int option, const char *wor
     case 'h':
         arguments->help = true;
         return true;
+    case 'c':
+        arguments->guest = guest_kind_find(optarg);
+        return arguments->guest ||
+               sim_fail(err, "there is no chip called '%.60s'; --help lists them", optarg);
     case 't':
         arguments->truth_path = optarg;
         return true;
@@ -171,6 +206,7 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments, 
 {
     static const struct option options[] = {
         {"help", no_argument, NULL, 'h'},
+        {"chip", required_argument, NULL, 'c'},
         {"truth", required_argument, NULL, 't'},
         {"ppm", required_argument, NULL, 'p'},
         {"seed", required_argument, NULL, 's'},
@@ -192,13 +228,16 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments, 
         if (!take_option(arguments, option, argv[optind - 1], err))
             return false;
     arguments->firmware = argv[optind];
-    if (!arguments->help && !settle_probe(&arguments->plug, err))
+    if (!arguments->help && !(settle_probe(&arguments->plug, err) && suits_chip(arguments, err)))
         return false;
+    if (optind == argc && arguments->guest && !arguments->guest->needs_firmware)
+        return true;
     return arguments->help || optind + 1 == argc || sim_fail(err, "give one firmware file; see --help");
 }
 
 static bool run(struct bench *bench, const struct arguments *arguments, struct sim_error *err)
 {
+    bench->guest = arguments->guest;
     bench->truth_path = arguments->truth_path;
     bench->latency_ns = arguments->latency_us * 1000;
     bench->stlink.version = arguments->plug.stlink;

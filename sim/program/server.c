@@ -12,6 +12,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "sim/program/bitbang_server.h"
 #include "sim/program/control.h"
 #include "sim/program/stlink_server.h"
 
@@ -25,12 +26,14 @@ enum {
     WATCH_STLINK,
     WATCH_CONTROL,
     WATCH_SWO,
+    WATCH_BITBANG,
     WATCH_CLIENTS,
     WATCH_COUNT = WATCH_CLIENTS + MAX_CLIENTS
 };
 
 struct client {
-    bool is_control;
+    int listener;
+    struct bitbang pins;
     size_t received;
     uint8_t input[SERVER_MAX_MESSAGE];
 };
@@ -79,7 +82,7 @@ static void accept_client(struct server *server, int listener)
     for (int i = 0; i < MAX_CLIENTS; i++) {
         if (server->watches[WATCH_CLIENTS + i].fd < 0) {
             server->watches[WATCH_CLIENTS + i].fd = connection;
-            server->clients[i] = (struct client){.is_control = listener == WATCH_CONTROL};
+            server->clients[i] = (struct client){.listener = listener};
             return;
         }
     }
@@ -92,7 +95,7 @@ static bool send_reply(int connection, const void *reply, size_t size)
     return send(connection, reply, size, MSG_NOSIGNAL) == (ssize_t)size;
 }
 
-/* These two return the bytes that they used: 0 if a request is not whole yet, and -1 to drop the client. */
+/* These return the bytes that they used: 0 if a request is not whole yet, and -1 to drop the client. */
 static ssize_t answer_control(struct bench *bench, struct client *client, int connection)
 {
     uint8_t *end = memchr(client->input, '\n', client->received);
@@ -122,6 +125,15 @@ static ssize_t answer_stlink(struct bench *bench, const struct client *client, i
     return send_reply(connection, reply, reply_size) ? (ssize_t)size : -1;
 }
 
+static ssize_t answer_bitbang(struct bench *bench, struct client *client, int connection)
+{
+    uint8_t replies[sizeof client->input];
+    size_t size =
+        bitbang_server_answer(&client->pins, bench->board, client->input, client->received, replies);
+    bench_wait(bench);
+    return send_reply(connection, replies, size) && !client->pins.finished ? (ssize_t)client->received : -1;
+}
+
 static bool serve_client(struct bench *bench, struct client *client, int connection)
 {
     ssize_t size =
@@ -130,8 +142,9 @@ static bool serve_client(struct bench *bench, struct client *client, int connect
         return size < 0 && errno == EAGAIN;
     client->received += (size_t)size;
     while (client->received && size > 0) {
-        size = client->is_control ? answer_control(bench, client, connection)
-                                  : answer_stlink(bench, client, connection);
+        size = client->listener == WATCH_CONTROL   ? answer_control(bench, client, connection)
+               : client->listener == WATCH_BITBANG ? answer_bitbang(bench, client, connection)
+                                                   : answer_stlink(bench, client, connection);
         if (size < 0)
             return false;
         client->received -= (size_t)size;
@@ -166,10 +179,11 @@ static void serve(struct server *server)
 static bool announce(struct server *server, struct sim_error *err)
 {
     struct bench *bench = server->bench;
-    unsigned stlink_port = 0, control_port = 0, swo_port = 0;
+    unsigned stlink_port = 0, control_port = 0, swo_port = 0, bitbang_port = 0;
     if (!watch_signals(&server->watches[WATCH_SIGNALS]) ||
         !listen_on_free_port(&server->watches[WATCH_STLINK], &stlink_port) ||
         !listen_on_free_port(&server->watches[WATCH_CONTROL], &control_port) ||
+        (bench->guest && !listen_on_free_port(&server->watches[WATCH_BITBANG], &bitbang_port)) ||
         (bench->swo_tcp && !listen_on_free_port(&server->watches[WATCH_SWO], &swo_port)))
         return sim_fail(err, "cannot listen on 127.0.0.1: %s", strerror(errno));
     if (bench->swo_tcp || bench->swo_serial)
@@ -177,11 +191,13 @@ static bool announce(struct server *server, struct sim_error *err)
     const char *serial = bench->swo_serial ? swo_outlets_add_serial(bench->outlets, err) : "";
     if (!serial)
         return false;
-    char swo[20] = "";
+    char swo[20] = "", bitbang[20] = "";
+    if (bench->guest)
+        snprintf(bitbang, sizeof bitbang, " bitbang=%u", bitbang_port);
     if (bench->swo_tcp)
         snprintf(swo, sizeof swo, " swo=%u", swo_port);
-    printf("ready stlink=%u control=%u%s%s%s\n", stlink_port, control_port, swo, *serial ? " serial=" : "",
-           serial);
+    printf("ready stlink=%u control=%u%s%s%s%s\n", stlink_port, control_port, bitbang, swo,
+           *serial ? " serial=" : "", serial);
     fflush(stdout);
     return true;
 }

@@ -67,7 +67,7 @@ static bool write_json(FILE *file, const void *root)
     return json_dumpf(root, file, JSON_INDENT(1) | JSON_REAL_PRECISION(12)) == 0 && fputc('\n', file) != EOF;
 }
 
-bool truth_write_json(const char *path, const struct sim_truth *truth, struct pace pace,
+bool truth_write_json(const char *path, const struct sim_truth *truth, struct guest *guest, struct pace pace,
                       struct sim_error *err)
 {
     json_t *root = profile_json(&truth->overall);
@@ -83,6 +83,13 @@ bool truth_write_json(const char *path, const struct sim_truth *truth, struct pa
     json_object_set_new(root, "swo", swo_json(&truth->swo));
     json_object_set_new(root, "link", link_json(&truth->link, pace.wire_hz));
     set_count(root, "itm_bytes_written", truth->itm_bytes_written);
+    if (guest) {
+        static const char *const of_cortex_m[] = {"sleep_share", "functions", "while_sampling", "swo",
+                                                  "itm_bytes_written"};
+        for (size_t i = 0; i < COUNT_OF(of_cortex_m); i++)
+            json_object_del(root, of_cortex_m[i]);
+        guest->kind->add_truth(guest, root);
+    }
     bool ok = write_whole_file(path, write_json, root, err);
     json_decref(root);
     return ok;

@@ -1,6 +1,6 @@
 /* truth_json.h: the truth file. */
 #pragma once
-#include "sim/support.h"
+#include "sim/guest.h"
 
 struct pace {
     bool kept_up;
@@ -8,5 +8,6 @@ struct pace {
     uint32_t wire_hz;
 };
 
-bool truth_write_json(const char *path, const struct sim_truth *truth, struct pace pace,
+/* `guest` may be NULL. */
+bool truth_write_json(const char *path, const struct sim_truth *truth, struct guest *guest, struct pace pace,
                       struct sim_error *err);
