@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "protocols/itm.h"
 
 enum {
     SAMPLE_WEIGHT = 2, /* A damaged place takes 1 away, and at most one in five puts a PC in any one area. */
@@ -71,11 +72,30 @@ static struct pp_code_area *area_for(struct pp_pc_filter *filter, uint32_t pc, s
     return &filter->areas[filter->area_count++];
 }
 
+/* A packet that loses a byte ends with the next one's header. Most do so alike, and would add up to an area. */
+static bool is_known_code_less_a_byte(const struct pp_pc_filter *filter, uint32_t pc)
+{
+    if (pc >> 24 != PP_ITM_HEADER_PC && pc >> 24 != PP_ITM_HEADER_SLEEP)
+        return false;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        uint32_t below = pc & ((UINT32_C(1) << shift) - 1);
+        for (uint32_t lost = 0; lost <= UINT8_MAX; lost++)
+            if (pp_pc_filter_knows(filter, (pc - below) << 8 | lost << shift | below))
+                return true;
+    }
+    return false;
+}
+
 void pp_pc_filter_offer(struct pp_pc_filter *filter, uint32_t pc, struct pp_pc_ruling *ruling)
 {
     ruling->believed_count = ruling->refused_count = 0;
     if (pp_pc_filter_is_sure(filter, pc) || pp_image_bytes(&filter->code, pc, 1)) {
         ruling->believed[ruling->believed_count++] = pc;
+        return;
+    }
+
+    if (filter->seen_damage && !pp_pc_filter_knows(filter, pc) && is_known_code_less_a_byte(filter, pc)) {
+        ruling->refused_count++;
         return;
     }
 

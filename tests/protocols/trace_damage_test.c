@@ -1,5 +1,6 @@
 /* Streams with one byte in a thousand dropped or changed. */
 #include "base/array.h"
+#include "base/random.h"
 #include "tests/protocols/streams.h"
 #include "tests/test.h"
 
@@ -88,10 +89,33 @@ static void in_frames_beside_an_etm_95_percent_survive(void **state)
     check_each_traffic(&(struct framing){.id = 1, .burst_bytes = 20, .etm_bytes = 30}, 95);
 }
 
+/* In a tight loop every packet is much the same, so every dropped byte gives much the same false PC. */
+static void dropped_bytes_in_a_tight_loop_make_no_false_code(void **state)
+{
+    (void)state;
+    struct pp_segment segment = {FLASH_START, FLASH_START, CODE_SIZE, code_bytes, "app.elf"};
+    for (uint32_t loop = 0x400; loop < 0x500; loop += 8) {
+        struct pp_buffer packets = {0}, damaged = {0};
+        make_stream((struct traffic){loop, PACKETS, FLASH_START + loop, 8, 10, 0}, &packets, NULL);
+        uint64_t seed = loop;
+        for (size_t at = 0; at < packets.size; at++)
+            if (pp_random(&seed) % 1000)
+                pp_buffer_append(&damaged, packets.data + at, 1);
+        struct decoded decoded = decode_stream(&damaged, (struct pp_image){&segment, 1}, 0);
+        for (size_t i = 0; i < decoded.events.count; i++)
+            if (decoded.events.events[i].kind == PP_EVENT_SWO_PC)
+                assert_in_range(decoded.events.events[i].value, FLASH_START, FLASH_START + CODE_SIZE);
+        pp_event_list_free(&decoded.events);
+        pp_buffer_free(&packets);
+        pp_buffer_free(&damaged);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(of_plain_samples_99_percent_survive),
+        cmocka_unit_test(dropped_bytes_in_a_tight_loop_make_no_false_code),
         cmocka_unit_test(in_full_frames_95_percent_survive),
         cmocka_unit_test(in_padded_frames_95_percent_survive),
         cmocka_unit_test(in_frames_with_sync_words_95_percent_survive),
