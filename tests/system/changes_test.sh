@@ -31,7 +31,9 @@ expect_to_survive_a_reset() {
 
 test_the_reset_button() {
     expect_to_survive_a_reset dap board reset
-    expect_target_left_alone 0 1
+    # If OpenOCD is the first to notice the reset, it turns the breakpoint unit on.
+    expect_json truth.json '.halts == 0 and .resets == 1 and .stray_writes == [] and .hazards == []
+        and all(.left_changed[]; .register == "FP_CTRL")'
 }
 
 test_the_reset_button_under_hla() { expect_to_survive_a_reset hla board reset; }
@@ -136,7 +138,9 @@ test_another_tool_turning_trace_off() {
     tcl 'mmw 0xe000edfc 0 0x1000000'
     finish_after_more_swo
     expect_json out 'has_warning("settings_changed") and .method == "swo" and .samples.unknown == 0'
-    expect_target_left_alone
+    # The pause is the other tool's.
+    board truth
+    expect_json truth.json '.halts == 0 and .stray_writes == [] and .hazards == ["CYCCNT paused"] and .left_changed == []'
 }
 
 test_a_clock_that_keeps_changing_is_polled() {
