@@ -16,6 +16,4 @@ pp_library(pp_formats
         import/swo.c
     LINK pp_base pp_protocols pp_symbols PkgConfig::ZSTD)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/export/CMakeLists.txt)
-    add_subdirectory(export)
-endif()
+add_subdirectory(export)

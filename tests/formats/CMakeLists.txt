@@ -16,6 +16,4 @@ foreach(name recording recording_damage swo_import)
     pp_test(${name} LINK pp_test_inputs)
 endforeach()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/export/CMakeLists.txt)
-    add_subdirectory(export)
-endif()
+add_subdirectory(export)
