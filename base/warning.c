@@ -1,5 +1,11 @@
 #include "base/warning.h"
 
+bool pp_warning_is_note(unsigned code)
+{
+    return code == PP_WARN_POWER_DRAW || code == PP_WARN_SLEEP_STOPS_CLOCK ||
+           code == PP_WARN_ALIASING_UNCHECKED || code == PP_WARN_CLEANED_UP;
+}
+
 const char *pp_warning_name(unsigned code)
 {
     static const char *const names[PP_WARN_END] = {

@@ -1,5 +1,6 @@
 /* warning.h: the reasons to doubt a profile. Recordings store the numbers and scripts match the names. */
 #pragma once
+#include <stdbool.h>
 
 enum pp_warning {
     PP_WARN_ELF_MISMATCH = 1,
@@ -36,6 +37,9 @@ enum pp_warning {
     PP_WARN_TRACE_SOURCES = 32,
     PP_WARN_END
 };
+
+/* Whether it only informs, and gives no reason to doubt the numbers or to act. */
+bool pp_warning_is_note(unsigned code);
 
 /* "elf_mismatch" and so on; "other" for a number from a later release. */
 const char *pp_warning_name(unsigned code);

@@ -165,8 +165,9 @@ static void write_halts(const struct pp_summary *summary, struct pp_buffer *out)
 static void write_warning(const struct pp_summary_warning *warning, struct pp_buffer *out)
 {
     const char *name = pp_warning_name(warning->code);
-    pp_buffer_printf(out, "WARNING %s:", name);
-    size_t column = strlen("WARNING :") + strlen(name);
+    const char *label = pp_warning_is_note(warning->code) ? "Note" : "WARNING";
+    pp_buffer_printf(out, "%s %s:", label, name);
+    size_t column = strlen(label) + strlen(" :") + strlen(name);
     for (const char *word = warning->message; *(word += strspn(word, " "));) {
         size_t size = strcspn(word, " "), columns = columns_of(word, size);
         if (column + 1 + columns >= PAGE_COLUMNS) {

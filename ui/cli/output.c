@@ -52,8 +52,9 @@ bool pp_output_report(struct pp_session *session, const struct pp_arguments *arg
 void pp_output_warnings(const struct pp_summary *summary)
 {
     for (size_t i = 0; i < summary->warning_count; i++)
-        fprintf(stderr, "probeprof: warning (%s): %s\n", pp_warning_name(summary->warnings[i].code),
-                summary->warnings[i].message);
+        fprintf(stderr, "probeprof: %s (%s): %s\n",
+                pp_warning_is_note(summary->warnings[i].code) ? "note" : "warning",
+                pp_warning_name(summary->warnings[i].code), summary->warnings[i].message);
 }
 
 void pp_output_error(const pp_error *error)

@@ -32,18 +32,9 @@ static const char *gap_reason(const struct pp_view *view)
 
 enum pp_style pp_warning_style(unsigned code)
 {
-    switch (code) {
-    case PP_WARN_ELF_MISMATCH:
-    case PP_WARN_RUN_FAILED:
+    if (code == PP_WARN_ELF_MISMATCH || code == PP_WARN_RUN_FAILED)
         return PP_STYLE_ALARM;
-    case PP_WARN_POWER_DRAW:
-    case PP_WARN_SLEEP_STOPS_CLOCK:
-    case PP_WARN_ALIASING_UNCHECKED:
-    case PP_WARN_CLEANED_UP:
-        return PP_STYLE_FAINT;
-    default:
-        return PP_STYLE_WARNING;
-    }
+    return pp_warning_is_note(code) ? PP_STYLE_FAINT : PP_STYLE_WARNING;
 }
 
 static bool is_note(const struct pp_summary_warning *warning)
