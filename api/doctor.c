@@ -106,6 +106,14 @@ static void check_probe(struct doctor *doctor)
         report(doctor, VOLTAGE, PP_GRADE_SKIPPED, "", "this driver does not report it");
 }
 
+static void report_closed_probe(struct doctor *doctor, const pp_error *error)
+{
+    bool forbidden = error->code == PP_E_PERMISSION;
+    if (forbidden)
+        report(doctor, PROBE, PP_GRADE_OK, "", "one is plugged in");
+    report_error(doctor, forbidden ? PERMISSIONS : PROBE, error);
+}
+
 static bool check_debug_port(struct doctor *doctor)
 {
     const struct pp_probe_info *info = &doctor->rig.probe->info;
@@ -311,7 +319,7 @@ bool pp_doctor_examine(const struct pp_options *options, const struct pp_doctor_
     else if (usable && error.code == PP_E_ARGUMENT)
         usable = pp_pass_on(err, &error);
     else if (usable)
-        report_error(&doctor, PROBE, &error);
+        report_closed_probe(&doctor, &error);
     if (usable && doctor.elf_failure.code)
         report_error(&doctor, ELF, &doctor.elf_failure);
     if (usable)

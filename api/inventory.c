@@ -1,6 +1,7 @@
 #include "api/inventory.h"
 
 #include "probe/drivers.h"
+#include "probe/usb/choice.h"
 #include "targets/catalog.h"
 
 bool pp_inventory_targets(struct pp_buffer *out, pp_error *err)
@@ -24,12 +25,32 @@ bool pp_inventory_targets(struct pp_buffer *out, pp_error *err)
     return true;
 }
 
+static void list_usb_probes(struct pp_buffer *out)
+{
+    struct pp_usb_probe probes[PP_MOST_USB_PROBES];
+    size_t count = pp_usb_find_probes(probes);
+    if (!count) {
+        pp_buffer_printf(out, "No J-Link, CMSIS-DAP or ST-Link probe is plugged in.\n");
+        return;
+    }
+    pp_buffer_printf(out, "%-34s %-8s %-9s %s\n", "PLUGGED IN", "USB PATH", "USB ID", "PRODUCT");
+    for (size_t i = 0; i < count; i++) {
+        const struct pp_usb_probe *probe = &probes[i];
+        char spec[PP_USB_SPEC_SIZE];
+        pp_usb_spec(probes, count, i, spec);
+        pp_buffer_printf(out, "%-34s %-8s %04x:%04x %s%s\n", spec, probe->path, probe->vendor_id,
+                         probe->product_id, probe->product,
+                         probe->forbidden ? " (no permission; `probeprof doctor` gives the udev rule)" : "");
+    }
+}
+
 bool pp_inventory_probes(struct pp_buffer *out, pp_error *err)
 {
     (void)err;
-    pp_buffer_printf(out, "%-22s %s\n", "--probe", "DESCRIPTION");
+    list_usb_probes(out);
+    pp_buffer_printf(out, "\n%-22s %s\n", "--probe", "DESCRIPTION");
     pp_buffer_printf(out, "%-22s %s\n", "auto",
-                     "the OpenOCD at PROBEPROF_OPENOCD, or else at localhost:6666");
+                     "the OpenOCD at localhost:6666 (or PROBEPROF_OPENOCD), else the one USB probe");
     for (size_t i = 0; pp_probe_driver(i); i++)
         pp_buffer_printf(out, "%-22s %s\n", pp_probe_driver(i)->usage, pp_probe_driver(i)->description);
     return true;

@@ -17,4 +17,5 @@ pp_library(pp_base
         os/process.c
         os/socket.c
         os/thread.c
+        os/usb_names.c
     LINK Threads::Threads PkgConfig::INIH m)

@@ -1,6 +1,22 @@
+pkg_check_modules(LIBUSB REQUIRED IMPORTED_TARGET libusb-1.0)
+pkg_check_modules(JAYLINK REQUIRED IMPORTED_TARGET libjaylink)
+pkg_check_modules(HIDAPI REQUIRED IMPORTED_TARGET hidapi-hidraw)
+
 pp_library(pp_probe
     SOURCES
+        adi/access_port.c
+        adi/debug_port.c
+        adi/swd_engine.c
+        adi/swd_shifter.c
+        cmsis_dap/bulk.c
+        cmsis_dap/cmsis_dap.c
+        cmsis_dap/commands.c
+        cmsis_dap/hid.c
         drivers.c
+        jlink/jlink.c
+        native/native.c
+        native/swo_pump.c
+        native/wire_clock.c
         openocd/openocd.c
         openocd/rpc.c
         openocd/sampler.c
@@ -8,4 +24,9 @@ pp_library(pp_probe
         openocd/stlink.c
         openocd/targets.c
         openocd/tpiu.c
-    LINK pp_base pp_protocols)
+        stlink/commands.c
+        stlink/stlink.c
+        usb/choice.c
+        usb/discovery.c
+        usb/usb.c
+    LINK pp_base pp_protocols PkgConfig::LIBUSB PkgConfig::JAYLINK PkgConfig::HIDAPI)

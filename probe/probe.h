@@ -27,6 +27,7 @@ enum pp_probe_news {
 struct pp_access_port {
     uint32_t target_select; /* The debug port's TARGETSEL value on a multidrop wire; else 0. */
     uint32_t number;        /* On an ADIv6 debug port, its address. */
+    uint32_t upper_address; /* Bits 63:32 of every address, on a port with large addresses; else 0. */
 };
 
 struct pp_probe_info {
@@ -98,6 +99,11 @@ struct pp_probe_ops {
      * the wire's clock, the driver picks the fastest that reads back correctly, up to a sixth of the core's.
      */
     bool (*tune_wire)(struct pp_probe *probe, uint32_t core_hz, pp_error *err);
+
+    /* Only on a probe opened with `jtag_only`: one clock for each bit of `tms` and `tdi`, least significant
+     * first, with nothing added. `tdo` gets what the chip drove before each rising edge. */
+    bool (*jtag_shift)(struct pp_probe *probe, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo,
+                       size_t bits, pp_error *err);
 };
 
 /* A driver's own struct begins with this. */
@@ -111,8 +117,13 @@ struct pp_probe_options {
     const char *const *openocd_files; /* Start an OpenOCD with these; ended by NULL. May be NULL. */
     const uint32_t
         *target_selects; /* Multidrop debug ports to try if nothing else answers; ended by 0. May be NULL. */
-    uint32_t wire_hz;    /* 0 leaves the choice to the driver. */
+    /* Open on this port: no core is looked for, and no other access port is touched. May be NULL. */
+    const struct pp_access_port *port;
+    uint32_t wire_hz;         /* 0 leaves the choice to the driver. */
     const atomic_bool *hurry; /* Once set, a busy server is no longer waited for. May be NULL. */
+    /* Not one clock is sent on opening, and never SWD. The probe has only close, wait, now_ns and jtag_shift.
+     * PP_E_UNSUPPORTED if it has no raw JTAG. */
+    bool jtag_only;
 };
 
 /* Attaches without halting or resetting. A started OpenOCD lives no longer than the calling thread. */

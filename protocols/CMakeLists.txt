@@ -6,6 +6,7 @@ pp_library(pp_protocols
         itm_output.c
         itm_stream.c
         pc_filter.c
+        swd.c
         tcl_rpc.c
         tpiu.c
         tpiu_reader.c

@@ -232,6 +232,23 @@ static bool describe_adapter(struct openocd *openocd, pp_error *err)
     return pp_openocd_tpiu_find(&openocd->tpiu, openocd->rpc, adapter, info, err);
 }
 
+static const char *usual_address(void)
+{
+    const char *moved = pp_environment("PROBEPROF_OPENOCD");
+    return moved ? moved : "127.0.0.1:6666";
+}
+
+bool pp_openocd_listens(void)
+{
+    struct pp_endpoint endpoint;
+    struct pp_socket *socket = pp_endpoint_parse(usual_address(), &endpoint, NULL)
+                                   ? pp_socket_connect(&endpoint, PP_SECOND, NULL)
+                                   : NULL;
+    bool listens = socket;
+    pp_socket_close(socket);
+    return listens;
+}
+
 static bool connect_to_server(struct openocd *openocd, const char *address,
                               const struct pp_probe_options *options, struct pp_buffer *identity,
                               pp_error *err)
@@ -244,8 +261,7 @@ static bool connect_to_server(struct openocd *openocd, const char *address,
         for (const char *const *file = options->openocd_files; *file; file++)
             pp_buffer_printf(identity, " %s", *file);
     } else {
-        const char *moved = pp_environment("PROBEPROF_OPENOCD");
-        if (!pp_endpoint_parse(address ? address : moved ? moved : "127.0.0.1:6666", &endpoint, err))
+        if (!pp_endpoint_parse(address ? address : usual_address(), &endpoint, err))
             return false;
     }
     openocd->rpc = pp_rpc_connect(&endpoint, options->hurry, err);

@@ -151,6 +151,17 @@ static bool check_preparation(struct pp_capture *capture, uint32_t *changed, pp_
     return *changed || pp_journal_check(core->journal, PP_CHANGE_ACCESS, changed, err);
 }
 
+/* A counter that does not run steadily is timed by reads on the wire, whose clock must then stay as it is. */
+static bool tune_wire(struct pp_capture *capture, pp_error *err)
+{
+    const struct pp_clock_watch *watch = &capture->clock;
+    struct pp_probe *probe = capture->run.probe;
+    struct pp_clock_estimate clock = pp_clock_watch_estimate(watch);
+    bool steady = !watch->stops_in_sleep && pp_clock_watch_counts_cycles(watch);
+    bool known = watch->given_hz || (steady && clock.hz < UINT32_MAX && clock.uncertainty <= CLOCK_KNOWN);
+    return !probe->ops->tune_wire || probe->ops->tune_wire(probe, known ? (uint32_t)clock.hz : 0, err);
+}
+
 static bool set_up(struct pp_capture *capture, pp_error *err)
 {
     struct pp_run_context *run = &capture->run;
@@ -174,7 +185,7 @@ static bool set_up(struct pp_capture *capture, pp_error *err)
     capture->told_of_swo = false;
     capture->reviews = 0;
     capture->next_review_ns = 0;
-    return true;
+    return tune_wire(capture, err);
 }
 
 /* Nothing is written until the core runs again: another debugger may be flashing it. */
@@ -392,7 +403,7 @@ static bool sample(struct pp_capture *capture, pp_error *err)
     }
     capture->disruptions.confirmed_ns = look.after_ns;
     tell_findings(capture);
-    return true;
+    return tune_wire(capture, err);
 }
 
 static bool check_a_method_is_left(const struct pp_capture *capture, pp_error *err)

@@ -48,6 +48,7 @@ run_test() {
     mkdir tmp
     # Nothing listens on port 1, so no test can reach an OpenOCD that it did not start.
     export PROBEPROF_OPENOCD=127.0.0.1:1 XDG_STATE_HOME=$WORK_DIR/state TMPDIR=$WORK_DIR/tmp
+    export PROBEPROF_USB=off # Nor a probe that is plugged into this computer.
     "${1:?give the name of a test_ function}"
 }
 

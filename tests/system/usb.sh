@@ -6,7 +6,7 @@ use_usb() {
     [[ -z ${USB_DIR:-} ]] || return 0
     USB_DIR=$WORK_DIR/usb
     mkdir -p "$USB_DIR/sys/bus/usb/devices"
-    printf '#!/bin/bash\nexport UMOCKDEV_DIR=%q LD_PRELOAD=%q ASAN_OPTIONS=%q\nexec "$@"\n' "$USB_DIR" \
+    printf '#!/bin/bash\nexport PROBEPROF_USB=on UMOCKDEV_DIR=%q LD_PRELOAD=%q ASAN_OPTIONS=%q\nexec "$@"\n' "$USB_DIR" \
         "$BUILD_DIR/libprobeprof-sim-usb.so:libumockdev-preload.so.0" \
         "${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0" >"$WORK_DIR/on-usb"
     printf '#!/bin/bash\nexec %q %q "$@"\n' "$WORK_DIR/on-usb" "$PROBEPROF" >"$WORK_DIR/probeprof-on-usb"

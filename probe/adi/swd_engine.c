@@ -1,0 +1,165 @@
+#include "probe/adi/swd_engine.h"
+
+#include "probe/adi/registers.h"
+
+static struct pp_swd_engine *swd_of(struct pp_engine *engine)
+{
+    return (struct pp_swd_engine *)engine;
+}
+
+enum pp_outcome pp_swd_outcome(enum pp_swd_answer answer)
+{
+    switch (answer) {
+    case PP_SWD_OK:
+        return PP_OUTCOME_OK;
+    case PP_SWD_WAIT:
+        return PP_OUTCOME_WAIT;
+    case PP_SWD_FAULT:
+        return PP_OUTCOME_FAULT;
+    case PP_SWD_BAD_PARITY:
+        return PP_OUTCOME_GARBLED;
+    default:
+        return PP_OUTCOME_SILENT;
+    }
+}
+
+/* Returns the transfer's place in the queue. */
+static size_t queue(struct pp_swd_engine *swd, bool ap, bool read, uint32_t offset, uint32_t value)
+{
+    swd->queue[swd->count] = (struct pp_swd_transfer){ap, read, (uint8_t)(offset & 0xC), value};
+    return swd->count++;
+}
+
+static void forget_registers(struct pp_swd_engine *swd)
+{
+    swd->select.known = swd->csw.known = swd->tar.known = false;
+}
+
+static enum pp_outcome run_queue(struct pp_swd_engine *swd, size_t *done, pp_error *err)
+{
+    size_t unused;
+    enum pp_outcome outcome =
+        swd->link.transfer(swd->link.context, swd->queue, swd->count, done ? done : &unused, err);
+    swd->count = 0;
+    if (outcome != PP_OUTCOME_OK)
+        forget_registers(swd);
+    return outcome;
+}
+
+static void queue_change(struct pp_swd_engine *swd, struct pp_remembered *held, bool ap, uint32_t offset,
+                         uint32_t value)
+{
+    if (!held->known || held->value != value)
+        queue(swd, ap, false, offset, value);
+    *held = (struct pp_remembered){true, value};
+}
+
+static void queue_bank(struct pp_swd_engine *swd, uint32_t port, uint32_t offset)
+{
+    queue_change(swd, &swd->select, false, DP_SELECT, (swd->adiv6 ? port : port << 24) + (offset & ~0xFU));
+}
+
+static enum pp_outcome connect_port(struct pp_engine *engine, enum pp_swd_wake from, uint32_t target_select,
+                                    uint32_t *id, pp_error *err)
+{
+    struct pp_swd_engine *swd = swd_of(engine);
+    uint8_t bytes[PP_SWD_WAKE_BYTES];
+    forget_registers(swd);
+    swd->in_first_bank = false;
+    if (!swd->link.send(swd->link.context, bytes, pp_swd_wake(from, target_select, bytes), err))
+        return PP_OUTCOME_ERROR;
+    queue(swd, false, true, DP_DPIDR, 0);
+    queue(swd, false, false, DP_ABORT, ABORT_CLEAR_ALL);
+    enum pp_outcome outcome = run_queue(swd, NULL, err);
+    *id = swd->queue[0].value;
+    swd->adiv6 = DPIDR_IS_ADIV6(*id);
+    return outcome;
+}
+
+/* Bank 0 is selected again at once: after a FAULT, CTRL/STAT must be read while SELECT cannot be written. */
+static enum pp_outcome access_debug_port(struct pp_swd_engine *swd, uint32_t offset, bool read,
+                                         uint32_t *value, pp_error *err)
+{
+    uint32_t bank = offset >> 4;
+    bool selects = bank || (offset == DP_CTRL_STAT && !swd->in_first_bank);
+    if (selects)
+        queue_change(swd, &swd->select, false, DP_SELECT, bank);
+    size_t place = queue(swd, false, read, offset, *value);
+    if (bank)
+        queue_change(swd, &swd->select, false, DP_SELECT, 0);
+    enum pp_outcome outcome = run_queue(swd, NULL, err);
+    if (selects)
+        swd->in_first_bank = outcome == PP_OUTCOME_OK;
+    *value = swd->queue[place].value;
+    return outcome;
+}
+
+static enum pp_outcome access_register(struct pp_engine *engine, uint32_t port, uint32_t offset, bool read,
+                                       uint32_t *value, pp_error *err)
+{
+    struct pp_swd_engine *swd = swd_of(engine);
+    if (port == PP_DEBUG_PORT)
+        return access_debug_port(swd, offset, read, value, err);
+    queue_bank(swd, port, offset);
+    size_t place = queue(swd, true, read, offset, *value);
+    enum pp_outcome outcome = run_queue(swd, NULL, err);
+    *value = swd->queue[place].value;
+    return outcome;
+}
+
+static void queue_mode(struct pp_swd_engine *swd, const struct pp_mem_ap *port, unsigned size, bool increment)
+{
+    if (port->number != swd->port)
+        forget_registers(swd);
+    swd->port = port->number;
+    queue_bank(swd, port->number, swd->adiv6 ? AP_ADIV6_OFFSET : 0);
+    queue_change(swd, &swd->csw, true, AP_CSW, port->control | size / 2 | (increment ? CSW_INCREMENT : 0));
+}
+
+static enum pp_outcome read_memory(struct pp_engine *engine, const struct pp_mem_ap *port,
+                                   const struct pp_read *read, size_t *done, pp_error *err)
+{
+    struct pp_swd_engine *swd = swd_of(engine);
+    bool increment = read->step && read->count > 1;
+    queue_mode(swd, port, 4, increment);
+    for (size_t i = 0; i < read->count; i++) {
+        if (i == 0 || read->addresses)
+            queue_change(swd, &swd->tar, true, AP_TAR, pp_read_address(read, i));
+        queue(swd, true, true, AP_DRW, 0);
+    }
+    swd->tar.known = !increment;
+
+    size_t transfers_done;
+    enum pp_outcome outcome = run_queue(swd, &transfers_done, err);
+    *done = 0;
+    for (size_t i = 0; i < transfers_done; i++)
+        if (swd->queue[i].read)
+            read->words[(*done)++] = swd->queue[i].value;
+    return outcome;
+}
+
+/* The address is read back before the value is sent, so that no upset on the wire can misdirect a write. */
+static enum pp_outcome write_memory(struct pp_engine *engine, const struct pp_mem_ap *port, uint32_t address,
+                                    uint32_t value, unsigned size, pp_error *err)
+{
+    struct pp_swd_engine *swd = swd_of(engine);
+    queue_mode(swd, port, size, false);
+    queue_change(swd, &swd->tar, true, AP_TAR, address);
+    size_t place = queue(swd, true, true, AP_TAR, 0);
+    enum pp_outcome outcome = run_queue(swd, NULL, err);
+    if (outcome != PP_OUTCOME_OK)
+        return outcome;
+    if (swd->queue[place].value != address) {
+        forget_registers(swd);
+        return PP_OUTCOME_GARBLED;
+    }
+    queue(swd, true, false, AP_DRW, value << 8 * (address & 3));
+    queue(swd, false, true, DP_RDBUFF, 0); /* Answered only once the write has ended. */
+    return run_queue(swd, NULL, err);
+}
+
+void pp_swd_engine_init(struct pp_swd_engine *swd, struct pp_swd_link link)
+{
+    static const struct pp_engine_ops operations = {connect_port, access_register, read_memory, write_memory};
+    *swd = (struct pp_swd_engine){.engine.ops = &operations, .link = link};
+}
