@@ -5,7 +5,7 @@ pp_test(tick_meter LINK pp_targets)
 foreach(name periodic_figures sleep_and_loss_figures)
     pp_test(${name} SOURCES trial.c LINK tape_probe pp_targets pp_profile)
 endforeach()
-sim_use_tapes(periodic_figures_test tick-64 tick-72 loop1024)
+sim_use_tapes(periodic_figures_test tick-64 tick-72 loop1024 demo)
 sim_use_tapes(sleep_and_loss_figures_test sleepy sleepy-bursts steady-72)
 
 # A tape played in a loop is periodic firmware, so the load without a period needs one as long as a run.

@@ -81,6 +81,7 @@ static struct figures measure(struct trial trial, double most_points, double mos
         100.0 * score.holding / score.intervals, score.intervals, figures.median_width, figures.aliased_runs);
     if (most_handler > 0)
         print_message("  the handler's own interval holds in %u\n", score.handlers_holding);
+    assert_true(most_handler == 0 || score.worst_handler > 0); /* The truth has the handler. */
     assert_true(100 * score.good_runs >= 95 * score.runs);
     assert_true(100 * score.holding >= 90 * score.intervals);
     return figures;
@@ -140,6 +141,34 @@ static void polling_alone_gives_honest_intervals_on_a_steady_load(void **state)
     assert_true(measure(trial, 3, 0).median_width <= 2);
 }
 
+struct alarms {
+    unsigned raised, borne_out;
+};
+
+static void score_alarm(void *context, const struct pp_summary *summary, const struct sim_truth *truth)
+{
+    struct alarms *alarms = context;
+    bool swo_is_wrong = false;
+    for (const struct pp_row *row = summary->rows; row < summary->rows + summary->row_count; row++) {
+        double expected = true_share(truth, row) * (double)summary->samples.total;
+        swo_is_wrong |= row->from_polling && fabs((double)row->samples - expected) > 4 * sqrt(expected);
+    }
+    alarms->raised += is_warned_of(summary, PP_WARN_ALIASING);
+    alarms->borne_out += swo_is_wrong;
+}
+
+/* Its work starts on SysTick, and the samples fall on only every 64th cycle of that millisecond. */
+static void the_demo_is_warned_of_aliasing_only_where_swo_is_wrong(void **state)
+{
+    (void)state;
+    struct alarms alarms = {0};
+    unsigned runs = trial_run((struct trial){.firmware = "demo"}, score_alarm, &alarms);
+    print_message("demo, %u runs: aliasing in %u, of which the truth bears out %u\n", runs, alarms.raised,
+                  alarms.borne_out);
+    assert_true(alarms.raised > 0);
+    assert_int_equal(alarms.borne_out, alarms.raised);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +179,7 @@ int main(void)
         cmocka_unit_test(a_loop_of_1024_cycles_is_within_5_points_with_single_reads),
         cmocka_unit_test(a_steady_load_has_narrow_intervals_and_is_not_taken_for_aliasing),
         cmocka_unit_test(polling_alone_gives_honest_intervals_on_a_steady_load),
+        cmocka_unit_test(the_demo_is_warned_of_aliasing_only_where_swo_is_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,7 @@ static void score_sleep(void *context, const struct pp_summary *summary, const s
 {
     struct sleep_score *score = context;
     double sleep = truth->overall.sleep_share;
+    assert_true(fabs(sleep - 0.99) < 0.002);
     double points = 100 * fabs(summary->sleep.value - sleep);
     double clock_error = fabs(summary->clock_hz / truth->clock_hz - 1);
     score->good_loads += points <= 0.2;
@@ -75,6 +76,7 @@ static void score_loss(void *context, const struct pp_summary *summary, const st
     struct loss_score *score = context;
     assert_int_equal(truth->swo.bytes_dropped_in_probe, 0);
     assert_true(is_warned_of(summary, PP_WARN_OVERFLOW));
+    assert_true(truth->swo.dropped_in_chip > 0);
     double dropped = (double)truth->swo.dropped_in_chip;
     score->lost_fraction += dropped / (double)truth->swo.samples_due;
     score->worst_error = fmax(score->worst_error, fabs((double)summary->samples.lost / dropped - 1));

@@ -118,12 +118,14 @@ static bool read_repeated(struct pp_probe *probe, uint32_t address, uint32_t *wo
                           pp_error *err)
 {
     struct tape_probe *self = self_of(probe);
-    run_timer(self);
     if (probe->info.block_reads) {
+        run_timer(self);
         send_command(self);
         return end_access(self, sim_board_read_repeated(self->board, address, words, count), err);
     }
+    /* Each read is a command, and OpenOCD runs its timers before every command, even in a Tcl loop. */
     for (size_t i = 0; i < count; i++) {
+        run_timer(self);
         if (!read_one(self, address, &words[i], err))
             return false;
     }
