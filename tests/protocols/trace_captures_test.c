@@ -1,4 +1,5 @@
 /* Captures from real chips, against what two independent decoders found in them. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/os/file.h"
@@ -17,6 +18,9 @@ static struct decoded decode_capture(const char *name, size_t from_offset)
     pp_buffer_consume(&bytes, from_offset);
     struct decoded decoded = decode_stream(&bytes, (struct pp_image){0}, 100);
     pp_buffer_free(&bytes);
+    if (!from_offset)
+        print_message("%s: %" PRIu64 " samples, %" PRIu64 " overflows, %" PRIu64 " damaged bytes\n", name,
+                      decoded.status.samples, decoded.status.overflows, decoded.status.damaged_bytes);
     return decoded;
 }
 
