@@ -146,7 +146,8 @@ bool pp_aliasing_compare_pcs(const struct pp_ledger *ledger, struct pp_evidence 
         double chi_squared = units[i].deviance / (SPARSE_DEVIANCE * evidence[i].clustering);
         evidence[i].pc_chance =
             pp_two_sided_chance(pp_normal_from_chi_squared(chi_squared, units[i].pcs - 1));
-        evidence[i].pc_doubt = units[i].distance;
+        if (evidence[i].pc_chance < SUSPICIOUS)
+            evidence[i].pc_doubt = units[i].distance;
     }
     free(units);
     return true;

@@ -12,7 +12,7 @@ struct pp_evidence {
     double swo_dispersion, swo_freedom;
 
     double pc_chance; /* Of the two samplers' hits being spread so differently over the unit's PCs. */
-    double pc_doubt;  /* The fraction of the hits that would have to move for them to agree. */
+    double pc_doubt; /* The fraction of the hits that must move for them to agree; 0 if chance explains it. */
 };
 
 enum pp_verdict {

@@ -124,6 +124,7 @@ static struct pp_estimate estimate_from(const struct pp_series *series)
     struct pp_spread spread = pp_spread_of(series);
     double effective_samples = pp_effective_samples(&spread);
     return (struct pp_estimate){.share = pp_binomial_interval(spread.share, effective_samples),
+                                .drawn_samples = spread.samples,
                                 .effective_samples = effective_samples};
 }
 
@@ -292,6 +293,7 @@ struct pp_estimate pp_estimates_join(const struct pp_estimates *estimates, const
         sum.above = hypot(sum.above, part->from_polling ? share->high - share->value : part->above);
         sum.from_polling |= part->from_polling;
     }
+    sum.drawn_samples = series.samples;
     sum.effective_samples = estimate_from(&series).effective_samples;
     sum.share =
         pp_widened(pp_binomial_interval(sum.share.value, sum.effective_samples), sum.below, sum.above);

@@ -5,7 +5,7 @@
 
 struct pp_estimate {
     struct pp_share share;
-    double effective_samples;
+    double drawn_samples, effective_samples;
     double below, above; /* What the interval allows for bias, beyond sampling error. */
     double pc_doubt;     /* The fraction of the share that may belong to other PCs of the unit. */
     bool from_polling;

@@ -45,6 +45,7 @@ static void set_estimate(struct pp_row *row, const struct pp_estimate *estimate)
     double value = estimate->share.value;
     row->share = estimate->share;
     row->from_polling = estimate->from_polling;
+    row->drawn_samples = estimate->drawn_samples;
     row->effective_samples = estimate->effective_samples;
     row->allowance = value > 0 ? fmax(estimate->below, estimate->above) / value : 0;
     row->pc_doubt = estimate->pc_doubt * value;

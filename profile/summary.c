@@ -31,13 +31,26 @@ void pp_summary_free(struct pp_summary *summary)
     free(summary);
 }
 
+/* A part varies as its row does, scaled down, and by the chance of which of the row's samples fall in it. So
+ * the smaller it is, the less it has of the dependence between those samples. */
+static double effective_samples_of_part(const struct pp_summary *summary, const struct pp_row *row,
+                                        double share)
+{
+    if (row->effective_samples <= 0)
+        return (double)summary->samples.total;
+    double whole = row->share.value;
+    if (share >= whole)
+        return row->effective_samples;
+    double from_row = share / whole * (1 - whole) / (1 - share);
+    return 1 / (from_row / row->effective_samples + (1 - from_row) / row->drawn_samples);
+}
+
 struct pp_share pp_summary_part(const struct pp_summary *summary, const struct pp_row *row, uint64_t samples,
                                 double share)
 {
     if (samples == row->samples && share >= row->share.value * (1 - 1e-9))
         return row->share;
-    double effective_samples =
-        row->effective_samples > 0 ? row->effective_samples : (double)summary->samples.total;
+    double effective_samples = effective_samples_of_part(summary, row, share);
     double allowance = share * row->allowance + row->pc_doubt;
     struct pp_share part = pp_widened(pp_binomial_interval(share, effective_samples), allowance, allowance);
     part.high = fmax(fmin(part.high, row->share.high), part.value);

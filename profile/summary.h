@@ -42,6 +42,7 @@ struct pp_row {
     bool from_polling; /* SWO samples alias here, so the share is that of the polled ones. */
 
     /* What pp_summary_part works from. */
+    double drawn_samples;     /* The share is a fraction of so many. */
     double effective_samples; /* So many independent samples would give the interval, allowances apart. */
     double allowance;         /* For bias that sampling error leaves out, as a fraction of the share. */
     double pc_doubt;          /* This much of the share may belong to other PCs of the row. */

@@ -131,6 +131,14 @@ static void the_intervals_of_instructions_allow_for_locking_inside_a_function(vo
     assert_true(holds(pp_summary_part(summary, filter, 0, 0), 0.125));
 }
 
+static void a_locked_handler_casts_no_doubt_on_the_instructions_of_other_code(void **state)
+{
+    bench_run(*state, tick_at_64_mhz, AT_64_MHZ, 10000 * MS);
+    const struct pp_summary *summary = bench_summary(*state);
+    assert_non_null(warning_text(summary, PP_WARN_ALIASING));
+    assert_true(pp_summary_part(summary, row_named(summary, "mix"), 0, 0).high < 0.0001);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +149,7 @@ int main(void)
         BENCH_TEST(what_was_polled_before_swo_began_is_not_compared),
         BENCH_TEST(a_changing_load_is_not_taken_for_aliasing),
         BENCH_TEST(the_intervals_of_instructions_allow_for_locking_inside_a_function),
+        BENCH_TEST(a_locked_handler_casts_no_doubt_on_the_instructions_of_other_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

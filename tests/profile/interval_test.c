@@ -81,16 +81,41 @@ static void heavy_loss_widens_intervals_and_leaves_shares(void **state)
     assert_false(holds(share, 0.4));
 }
 
-static void a_part_is_as_dependent_as_its_row(void **state)
+/* One instruction of `filter` has a thousandth of its time, and another has half. */
+static uint32_t long_spells_with_parts(uint64_t cycle, uint64_t *random)
 {
-    bench_run(*state, long_spells, (struct bench_sampling){.clock_hz = 8000000, .polling = true}, 5000 * MS);
-    const struct pp_summary *summary = bench_summary(*state);
-    const struct pp_row *row = row_named(summary, "filter");
-    struct pp_share half = pp_summary_part(summary, row, row->samples / 2, row->share.value / 2);
-    assert_near(width_over_binomial(half, summary->samples.total) /
-                    width_over_binomial(row->share, summary->samples.total),
-                1, 0.05);
-    struct pp_share whole = pp_summary_part(summary, row, row->samples, row->share.value);
+    uint32_t function = long_spells(cycle, random);
+    uint64_t place = pp_random(random) % 1000;
+    return function + (place == 0 ? 0 : place <= 500 ? 2 : 4);
+}
+
+static struct pp_share part_of_filter(const struct pp_summary *summary, uint32_t offset)
+{
+    struct pp_pc_count pc = {0};
+    for (size_t i = 0; i < summary->pc_count; i++)
+        pc = summary->pcs[i].address == FILTER + offset ? summary->pcs[i] : pc;
+    return pp_summary_part(summary, row_named(summary, "filter"), pc.samples, pc.share);
+}
+
+static void a_small_part_has_little_of_its_rows_dependence(void **state)
+{
+    struct bench *bench = *state;
+    int tiny_held = 0, half_held = 0;
+    for (int run = 0; run < 100; run++) {
+        pp_profile_clear(bench->profile);
+        bench_run(bench, long_spells_with_parts,
+                  (struct bench_sampling){.clock_hz = 8000000, .polling = true}, 3000 * MS);
+        const struct pp_summary *summary = bench_summary(bench);
+        struct pp_share tiny = part_of_filter(summary, 0);
+        assert_true(tiny.high < 1.25 * pp_binomial_interval(tiny.value, (double)summary->samples.total).high);
+        tiny_held += holds(tiny, 0.25 / 1000);
+        half_held += holds(part_of_filter(summary, 2), 0.25 / 2);
+    }
+    assert_in_range(tiny_held, 90, 100);
+    assert_in_range(half_held, 90, 100);
+
+    const struct pp_row *row = row_named(bench->summary, "filter");
+    struct pp_share whole = pp_summary_part(bench->summary, row, row->samples, row->share.value);
     assert_memory_equal(&whole, &row->share, sizeof whole);
 }
 
@@ -103,7 +128,7 @@ int main(void)
         BENCH_TEST(dependent_samples_still_give_95_percent_intervals),
         BENCH_TEST(a_file_without_times_is_cut_into_stretches_by_count),
         BENCH_TEST(heavy_loss_widens_intervals_and_leaves_shares),
-        BENCH_TEST(a_part_is_as_dependent_as_its_row),
+        BENCH_TEST(a_small_part_has_little_of_its_rows_dependence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,7 +25,8 @@ static void check_survival(const struct framing *framing, struct traffic traffic
     struct pp_segment segment = {traffic.code_start, traffic.code_start, CODE_SIZE, code_bytes, "app.elf"};
     struct decoded decoded = decode_stream(&damaged, (struct pp_image){&segment, with_elf}, 0);
     size_t sent = count_kind(&truth, PP_EVENT_SWO_PC) + count_kind(&truth, PP_EVENT_SWO_SLEEP);
-    print_message("%.2f%% of %zu samples survive\n", 100.0 * (double)decoded.status.samples / (double)sent, sent);
+    print_message("%.2f%% of %zu samples survive\n", 100.0 * (double)decoded.status.samples / (double)sent,
+                  sent);
     assert_in_range(decoded.status.samples, sent * least_percent / 100, sent);
     size_t missing = sent - decoded.status.samples;
     assert_in_range(decoded.status.damaged_samples, missing * 2 / 3, missing * 3 / 2);
