@@ -72,7 +72,8 @@ static struct pp_code_area *area_for(struct pp_pc_filter *filter, uint32_t pc, s
     return &filter->areas[filter->area_count++];
 }
 
-/* A packet that loses a byte ends with the next one's header. Most do so alike, and would add up to an area. */
+/* A packet that loses a byte ends with the next one's header. Most do so alike, and would add up to an area.
+ */
 static bool is_known_code_less_a_byte(const struct pp_pc_filter *filter, uint32_t pc)
 {
     if (pc >> 24 != PP_ITM_HEADER_PC && pc >> 24 != PP_ITM_HEADER_SLEEP)

@@ -22,6 +22,6 @@ static inline uint64_t pp_run_time(struct pp_run_context *run)
 }
 
 #define PP_RUN_WARN(run, code, ...) \
-    pp_event_list_add_text(&(run)->events, PP_EVENT_WARNING, pp_run_time(run), code, __VA_ARGS__)
+    pp_event_list_add_text(&(run)->events, PP_EVENT_WARNING, pp_run_time(run), (uint16_t)(code), __VA_ARGS__)
 
 #define PP_RUN_WITHDRAW(run, code) PP_RUN_WARN(run, code, "%s", "")
