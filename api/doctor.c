@@ -9,6 +9,8 @@
 #include "base/array.h"
 #include "base/os/clock.h"
 #include "profile/profile.h"
+#include "targets/catalog.h"
+#include "targets/cortex_m/cortex_m.h"
 
 #define SHORTEST_TRIAL (1500 * PP_MS)
 #define LONGEST_TRIAL (10 * PP_SECOND)
@@ -35,6 +37,8 @@ struct doctor {
     struct pp_diagnosis *diagnosis;
     enum step next_step;
     struct pp_rig rig;
+    struct pp_core *core; /* These two are the source's, on a Cortex-M. */
+    struct pp_capture *capture;
     struct pp_symbols *symbols;
     pp_error elf_failure;
     struct pp_profile *profile;
@@ -133,7 +137,9 @@ static bool check_chip(struct doctor *doctor, const struct pp_options *options)
     pp_error error;
     if (!pp_rig_attach(&doctor->rig, options, doctor->symbols, &error))
         return report_error(doctor, CHIP, &error);
-    const struct pp_core *core = doctor->rig.core;
+    doctor->core = pp_cortex_m_core(pp_source_attachment(doctor->rig.source));
+    doctor->capture = pp_source_sampler(doctor->rig.source);
+    const struct pp_core *core = doctor->core;
     if (!core->chip_known)
         return report(doctor, CHIP, PP_GRADE_WARNING,
                       "polling needs none; SWO may need one (see docs/chips.md)",
@@ -151,7 +157,7 @@ static void take_batch(void *context, const struct pp_batch *batch)
 static bool trial_is_over(const struct doctor *doctor, enum pp_method method)
 {
     const struct pp_capture_findings *findings = &doctor->findings;
-    uint64_t time_ns = pp_capture_time_ns(doctor->rig.capture);
+    uint64_t time_ns = pp_capture_time_ns(doctor->capture);
     bool swo_settled = findings->swo_works || findings->swo_failure || method == PP_METHOD_PCSR;
     bool elf_settled = findings->flash->done || !doctor->symbols || !pp_symbols_elf_count(doctor->symbols);
     return doctor->listener->interrupted() || time_ns > LONGEST_TRIAL ||
@@ -165,8 +171,8 @@ static bool run_trial(struct doctor *doctor, enum pp_method method)
     pp_error error = {0};
     bool ok;
     do {
-        ok = pp_capture_step(doctor->rig.capture, sink, &error);
-        doctor->findings = pp_capture_findings(doctor->rig.capture);
+        ok = pp_capture_step(doctor->capture, sink, &error);
+        doctor->findings = pp_capture_findings(doctor->capture);
     } while (ok && !trial_is_over(doctor, method));
     if (ok || error.code == PP_E_UNSUPPORTED)
         doctor->summary = pp_profile_summarise(doctor->profile, &(struct pp_summary_options){0}, &error);
@@ -184,7 +190,7 @@ static bool run_trial(struct doctor *doctor, enum pp_method method)
 
 static void check_locks(struct doctor *doctor)
 {
-    const struct pp_core *core = doctor->rig.core;
+    const struct pp_core *core = doctor->core;
     uint32_t word;
     if (core->chip.region_count && !pp_probe_read_word(core->probe, core->chip.regions[0].start, &word, NULL))
         report(doctor, LOCKS, PP_GRADE_WARNING,
@@ -205,7 +211,7 @@ static void check_clock(struct doctor *doctor)
     if (differs || changed)
         report(doctor, CLOCK, PP_GRADE_WARNING, "check --clock, and the firmware's clock set-up", "%s",
                differs ? differs : changed);
-    else if (!doctor->rig.core->has_cycle_counter)
+    else if (!doctor->core->has_cycle_counter)
         report(doctor, CLOCK, PP_GRADE_SKIPPED, "", "there is no cycle counter to measure it with");
     else if (doctor->findings.clock_hz <= 0)
         report(doctor, CLOCK, PP_GRADE_WARNING, "give it with --clock, or run for longer",
@@ -288,9 +294,35 @@ static void state_abilities(struct doctor *doctor)
         snprintf(text, size, "poll the PC, %.0f times a second", polled_per_s(doctor));
 }
 
+static bool is_cortex_m(const char *target)
+{
+    struct pp_chip chip;
+    char name[PP_CHIP_NAME_SIZE];
+    return !target || !pp_catalog_find(target, &chip, name, NULL) ||
+           pp_architecture_of(&chip, NULL) == &pp_cortex_m;
+}
+
+/* Attaching makes its checks; the later steps are of Cortex-M hardware. */
+static void check_other_chip(struct doctor *doctor, const struct pp_options *options)
+{
+    pp_error error;
+    if (!pp_rig_attach(&doctor->rig, options, doctor->symbols, &error)) {
+        report_error(doctor, CHIP, &error);
+        return;
+    }
+    const struct pp_attachment *attachment = pp_source_attachment(doctor->rig.source);
+    report(doctor, CHIP, PP_GRADE_OK, "", "%s, %s", attachment->target_name, attachment->chip.description);
+    snprintf(doctor->diagnosis->abilities, sizeof doctor->diagnosis->abilities, "%scount events",
+             attachment->sampling ? "sample the PC and " : "");
+}
+
 static void walk(struct doctor *doctor, const struct pp_options *options)
 {
     check_probe(doctor);
+    if (!is_cortex_m(options->target)) {
+        check_other_chip(doctor, options);
+        return;
+    }
     if (!check_debug_port(doctor) || !check_chip(doctor, options) || !run_trial(doctor, options->method))
         return;
     check_locks(doctor);
@@ -314,7 +346,7 @@ bool pp_doctor_examine(const struct pp_options *options, const struct pp_doctor_
 
     pp_error error;
     bool usable = doctor.profile || pp_fail_memory(err);
-    if (usable && pp_rig_open_probe(&doctor.rig, options, NULL, &error))
+    if (usable && pp_rig_open_probe(&doctor.rig, options, doctor.symbols, NULL, &error))
         walk(&doctor, options);
     else if (usable && error.code == PP_E_ARGUMENT)
         usable = pp_pass_on(err, &error);

@@ -10,23 +10,16 @@
 #include "base/text.h"
 #include "formats/recording.h"
 
-static bool check_machine(const struct pp_elf_identity *elf, pp_error *err)
+static struct pp_symbols *load(const struct pp_options *options, bool live, pp_error *err)
 {
-    if (elf->machine == EM_ARM && !elf->big_endian)
-        return true;
-    pp_fail(err, PP_E_UNSUPPORTED, "%s is not for a little-endian Arm core", elf->path);
-    return pp_hint(err, "live profiling needs a Cortex-M; give the ELF that was flashed to it");
-}
-
-static struct pp_symbols *load(const char *const *paths, bool live, pp_error *err)
-{
+    const char *const *paths = options->elf_paths;
     struct pp_symbols *symbols = pp_symbols_new();
     bool ok = symbols || pp_fail_memory(err);
     for (size_t i = 0; ok && paths && paths[i]; i++) {
         ok = i < PP_MAX_RECORDED_ELFS
                  ? pp_symbols_add_elf(symbols, paths[i], err)
                  : pp_fail(err, PP_E_ARGUMENT, "more than %d ELF files", PP_MAX_RECORDED_ELFS);
-        ok = ok && (!live || check_machine(pp_symbols_elf(symbols, i), err));
+        ok = ok && (!live || pp_source_check_elf(options->target, pp_symbols_elf(symbols, i), err));
     }
     if (ok)
         return symbols;
@@ -36,7 +29,7 @@ static struct pp_symbols *load(const char *const *paths, bool live, pp_error *er
 
 struct pp_symbols *pp_firmware_load(const struct pp_options *options, pp_error *err)
 {
-    return load(options->elf_paths, true, err);
+    return load(options, true, err);
 }
 
 static struct pp_symbols *load_recorded(const struct pp_recorded_elfs *recorded)
@@ -62,7 +55,7 @@ struct pp_symbols *pp_firmware_load_for(const char *input_path, const struct pp_
     if (recorded && pp_recording_elfs(input_path, recorded, NULL))
         symbols = load_recorded(recorded);
     free(recorded);
-    return symbols ? symbols : load(options->elf_paths, false, err);
+    return symbols ? symbols : load(options, false, err);
 }
 
 bool pp_firmware_is_elf(const char *path)

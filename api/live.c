@@ -55,11 +55,11 @@ static void run_capture(void *context)
     struct pp_live *live = context;
     const struct pp_sink sink = {send_on, live};
     pp_error *failure = &live->capture_failure;
-    bool ok = pp_capture_step(live->rig.capture, sink, failure);
+    bool ok = pp_source_step(live->rig.source, sink, failure);
     /* After the chip's own regions, which the user's override. */
     send_list(live, &live->regions);
     while (ok && !atomic_load(&live->stopping) && (!live->duration_ns || live->end_ns < live->duration_ns))
-        ok = pp_capture_step(live->rig.capture, sink, failure);
+        ok = pp_source_step(live->rig.source, sink, failure);
     ok = pp_rig_detach(&live->rig, sink, ok ? failure : NULL) && ok;
     if (!ok) {
         struct pp_event_list last_words = {0};
@@ -87,7 +87,7 @@ struct pp_live *pp_live_start(const struct pp_options *options, struct pp_symbol
         live->to_spool = pp_relay_start((struct pp_sink){write_to_spool, live}, MOST_WAITING_EVENTS, err);
     if (live->to_spool)
         live->to_consumer = pp_relay_start(consumer, MOST_WAITING_EVENTS, err);
-    if (live->to_consumer && pp_rig_open_probe(&live->rig, options, &live->hurry, err) &&
+    if (live->to_consumer && pp_rig_open_probe(&live->rig, options, symbols, &live->hurry, err) &&
         pp_rig_attach(&live->rig, options, symbols, err)) {
         live->started_ns = pp_now_ns();
         live->thread = pp_thread_start(run_capture, live, err);

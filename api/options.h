@@ -2,7 +2,7 @@
 #pragma once
 #include "formats/input.h"
 #include "probe/probe.h"
-#include "targets/cortex_m/capture.h"
+#include "targets/source.h"
 
 struct pp_options {
     const char *const *elf_paths; /* Ended by NULL, like each list here. May be NULL. */
@@ -15,9 +15,12 @@ struct pp_options {
     const char *target;
     enum pp_method method;
     uint32_t clock_hz, baud, samples_per_s;
-    bool allow_halt;         /* The core may be stopped for a moment. */
-    uint64_t max_halt_ns;    /* Refuse what would stop it for longer at a time. 0: no limit. */
-    uint64_t duration_ns;    /* 0: until it is stopped. */
-    const char *record_path; /* NULL: the run is kept in a scratch file, for pp_session_save. */
-    bool throwaway_target;   /* It ends with this program, so its old settings need not be noted on disk. */
+    struct pp_count_request counting;
+    void (*announce)(const char *text); /* As in pp_source_options. */
+    bool allow_interrupt;               /* An interrupt that the firmware does not expect may be armed. */
+    bool allow_halt;                    /* The core may be stopped for a moment. */
+    uint64_t max_halt_ns;               /* Refuse what would stop it for longer at a time. 0: no limit. */
+    uint64_t duration_ns;               /* 0: until it is stopped. */
+    const char *record_path;            /* NULL: the run is kept in a scratch file, for pp_session_save. */
+    bool throwaway_target; /* It ends with this program, so its old settings need not be noted on disk. */
 };

@@ -1,16 +1,35 @@
 #include "api/rig.h"
 
 #include "base/os/clock.h"
-#include "targets/catalog.h"
 
-bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, const atomic_bool *hurry,
-                       pp_error *err)
+static struct pp_source_options source_options(const struct pp_options *options, struct pp_symbols *symbols)
 {
-    struct pp_chip chip;
-    char name[PP_CHIP_NAME_SIZE];
-    if (options->target && !pp_catalog_find(options->target, &chip, name, err))
-        return false;
+    return (struct pp_source_options){
+        .target = options->target,
+        .symbols = symbols,
+        .journal_on_disk = !options->throwaway_target,
+        .seed = pp_now_ns(),
+        .duration_ns = options->duration_ns,
+        .method = options->method,
+        .clock_hz = options->clock_hz,
+        .baud = options->baud,
+        .samples_per_s = options->samples_per_s,
+        .counting = options->counting,
+        .allow_halt = options->allow_halt,
+        .allow_interrupt = options->allow_interrupt,
+        .max_halt_ns = options->max_halt_ns,
+        .announce = options->announce,
+    };
+}
+
+bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, struct pp_symbols *symbols,
+                       const atomic_bool *hurry, pp_error *err)
+{
+    const struct pp_source_options wanted = source_options(options, symbols);
+    struct pp_access_port port;
     struct pp_probe_options probe_options = options->probe;
+    if (!pp_source_plan(&wanted, &probe_options, &port, err))
+        return false;
     probe_options.hurry = hurry;
     rig->probe = pp_probe_open(&probe_options, err);
     return rig->probe;
@@ -19,28 +38,18 @@ bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, con
 bool pp_rig_attach(struct pp_rig *rig, const struct pp_options *options, struct pp_symbols *symbols,
                    pp_error *err)
 {
-    const struct pp_core_options core_options = {options->target, !options->throwaway_target};
-    const struct pp_capture_options capture_options = {
-        .method = options->method,
-        .clock_hz = options->clock_hz,
-        .baud = options->baud,
-        .samples_per_s = options->samples_per_s,
-        .symbols = symbols,
-        .seed = pp_now_ns(),
-    };
-    rig->core = pp_core_attach(rig->probe, &core_options, err);
-    rig->capture = rig->core ? pp_capture_new(rig->core, &capture_options, err) : NULL;
-    return rig->capture;
+    const struct pp_source_options wanted = source_options(options, symbols);
+    rig->source = pp_source_attach(rig->probe, &wanted, err);
+    return rig->source;
 }
 
 bool pp_rig_detach(struct pp_rig *rig, struct pp_sink sink, pp_error *err)
 {
     /* Whatever fails here, detaching tries again. */
-    if (rig->capture)
-        pp_capture_finish(rig->capture, sink, NULL);
-    pp_capture_free(rig->capture);
+    if (rig->source)
+        pp_source_finish(rig->source, sink, NULL);
     pp_error cause;
-    bool restored = pp_core_detach(rig->core, &cause);
+    bool restored = pp_source_detach(rig->source, &cause);
     *rig = (struct pp_rig){.probe = rig->probe};
     if (restored)
         return true;
@@ -51,8 +60,7 @@ bool pp_rig_detach(struct pp_rig *rig, struct pp_sink sink, pp_error *err)
 
 void pp_rig_close(struct pp_rig *rig)
 {
-    pp_capture_free(rig->capture);
-    pp_core_detach(rig->core, NULL);
+    pp_source_detach(rig->source, NULL);
     pp_probe_close(rig->probe);
     *rig = (struct pp_rig){0};
 }

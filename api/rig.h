@@ -1,17 +1,16 @@
-/* rig.h: a probe, the core behind it, and a capture on that core, put together and taken apart in order. */
+/* rig.h: a probe and the chip behind it, put together and taken apart in order. */
 #pragma once
 #include "api/options.h"
 
 /* Start with one that is all zeros. After a failure, what could be made stays until pp_rig_close. */
 struct pp_rig {
     struct pp_probe *probe;
-    struct pp_core *core;
-    struct pp_capture *capture;
+    struct pp_source *source;
 };
 
-/* Refuses an unknown target before anything is started. */
-bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, const atomic_bool *hurry,
-                       pp_error *err);
+/* Refuses an unknown target or event before anything is started. */
+bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, struct pp_symbols *symbols,
+                       const atomic_bool *hurry, pp_error *err);
 bool pp_rig_attach(struct pp_rig *rig, const struct pp_options *options, struct pp_symbols *symbols,
                    pp_error *err);
 

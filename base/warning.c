@@ -41,6 +41,11 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_RUN_FAILED] = "run_failed",
         [PP_WARN_RECORDING_DAMAGED] = "recording_damaged",
         [PP_WARN_TRACE_SOURCES] = "trace_sources",
+        [PP_WARN_COUNTERS_CHANGED] = "counters_changed",
+        [PP_WARN_NOT_COUNTED] = "not_counted",
+        [PP_WARN_COUNT_BOUNDS] = "count_bounds",
+        [PP_WARN_COUNT_ZERO] = "count_zero",
+        [PP_WARN_COUNTERS_ONLY] = "counters_only",
     };
     return code < PP_WARN_END && names[code] ? names[code] : "other";
 }

@@ -1,13 +1,17 @@
 pp_library(pp_targets
     SOURCES
+        architectures.c
+        attachment.c
         catalog.c
         chip.c
         journal.c
+        source.c
         cortex_m/awake_clock.c
         cortex_m/capture.c
         cortex_m/clock_meter.c
         cortex_m/clock_watch.c
         cortex_m/core.c
+        cortex_m/cortex_m.c
         cortex_m/disruptions.c
         cortex_m/flash_check.c
         cortex_m/identify.c

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/array.h"
 #include "base/ini.h"
@@ -121,6 +122,8 @@ static const struct key {
     size_t offset, size;
 } keys[] = {
     {"chip", "description", NULL, FIELD(description)},
+    {"chip", "architecture", NULL, FIELD(architecture)},
+    {"chip", "events", NULL, FIELD(events)},
     {"chip", "verified", NULL, FIELD(verified)},
     {"chip", "parts", read_parts, FIELD(parts)},
     {"identify", "core", read_numbers, FIELD(cores)},
@@ -134,9 +137,39 @@ static const struct key {
     {"sleep", "write", read_write, FIELD(sleep_writes)},
 };
 
+static bool keep_own_key(struct pp_chip *chip, const char *section, const char *name, const char *value,
+                         pp_error *err)
+{
+    size_t room = sizeof chip->own_keys - chip->own_keys_size;
+    int length =
+        snprintf(chip->own_keys + chip->own_keys_size, room, "%s%c%s%c%s", section, 0, name, 0, value);
+    if ((size_t)length >= room)
+        return pp_fail(err, PP_E_FORMAT, "too many keys in [%s]", section);
+    chip->own_keys_size += (size_t)length + 1;
+    return true;
+}
+
+bool pp_chip_read_own_keys(const struct pp_chip *chip, pp_ini_handler *handler, void *context, pp_error *err)
+{
+    for (const char *section = chip->own_keys; section < chip->own_keys + chip->own_keys_size;) {
+        const char *name = section + strlen(section) + 1;
+        const char *value = name + strlen(name) + 1;
+        pp_error cause = {0};
+        if (!handler(context, section, name, value, &cause)) {
+            pp_fail(err, PP_E_FORMAT, "the file of the %s, '%s' in [%s]: %s", chip->family, name, section,
+                    cause.message);
+            return pp_hint(err, "%s", cause.hint);
+        }
+        section = value + strlen(value) + 1;
+    }
+    return true;
+}
+
 static bool take_value(void *context, const char *section, const char *name, const char *value, pp_error *err)
 {
     struct pp_chip *chip = context;
+    if (chip->architecture[0] && strncasecmp(section, chip->architecture, strlen(chip->architecture)) == 0)
+        return keep_own_key(chip, section, name, value, err);
     if (strcmp(section, "memory") == 0)
         return read_region(chip, name, value, err);
     const struct key *nearest = keys;

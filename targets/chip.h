@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/ini.h"
 
 struct pp_numbers {
     uint32_t items[24];
@@ -48,9 +48,18 @@ struct pp_chip {
         uint32_t start, end;
     } regions[8];
     size_t region_count;
+
+    char architecture[PP_CHIP_NAME_SIZE]; /* "" for a Cortex-M. */
+    char events[PP_CHIP_NAME_SIZE];       /* Its file in configs/events/; "" leaves that to the engine. */
+    char own_keys[2048];                  /* Section, key and value of each, every one ended by a NUL. */
+    size_t own_keys_size;
 };
 
 bool pp_chip_parse(struct pp_chip *chip, const char *family, const char *origin, const char *text,
                    size_t size, pp_error *err);
+
+/* Gives `handler` the keys of each section whose name begins with the architecture's, like [e200] or
+ * [k3 dsp0]. Its error is passed on, with the chip and the key. */
+bool pp_chip_read_own_keys(const struct pp_chip *chip, pp_ini_handler *handler, void *context, pp_error *err);
 
 bool pp_numbers_contain(const struct pp_numbers *numbers, uint32_t number);
