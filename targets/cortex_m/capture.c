@@ -229,9 +229,14 @@ static size_t slice_words(const struct pp_capture *capture)
 
 static bool inspect_clock(struct pp_capture *capture, pp_error *err)
 {
+    /* Single reads seldom fall in the same short sleep, and once SWO is fetched between them, never. */
+    enum {
+        READS_TO_CATCH_A_STOP = 32
+    };
+    bool last_chance = wants_swo(capture) && !capture->swo.stream.open && !capture->clock.stops_in_sleep;
+    size_t words = PP_MAX(slice_words(capture), last_chance ? (size_t)READS_TO_CATCH_A_STOP : 0);
     return !capture->run.core->has_cycle_counter ||
-           pp_clock_watch_inspect(&capture->clock, &capture->run, slice_words(capture),
-                                  !capture->swo.stream.open, err);
+           pp_clock_watch_inspect(&capture->clock, &capture->run, words, !capture->swo.stream.open, err);
 }
 
 /* Firmware and other tools write these registers too, and a brief loss of power clears them. */

@@ -38,6 +38,7 @@ static void measure_sleep(const char *firmware, bool single_reads)
                   firmware, single_reads ? "single" : "block", runs, score.by_swo, score.aliased,
                   score.good_loads, score.worst_points, score.holding, score.good_clocks,
                   100 * score.worst_clock);
+    assert_int_equal(score.by_swo, runs);
     assert_int_equal(score.good_loads, runs);
     assert_int_equal(score.good_clocks, runs);
     assert_true(100 * score.holding >= 90 * runs);
