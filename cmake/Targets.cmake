@@ -36,6 +36,21 @@ function(pp_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
 endfunction()
 
+# pp_script_test(FILE) makes a test of each function named test_* in a script that sources tests/system/lib.sh.
+function(pp_script_test file)
+    get_filename_component(group ${file} NAME_WE)
+    string(REGEX REPLACE "_test$" "" group ${group})
+    set(path ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(STRINGS ${path} definitions REGEX "^test_[a-z0-9_]+\\(\\)")
+    foreach(definition IN LISTS definitions)
+        string(REGEX REPLACE "^test_([a-z0-9_]+).*" "\\1" name "${definition}")
+        add_test(NAME ${group}.${name} COMMAND bash ${path} test_${name})
+        set_tests_properties(${group}.${name} PROPERTIES
+            ENVIRONMENT "PP_BUILD_DIR=${PROJECT_BINARY_DIR}" TIMEOUT 150 SKIP_RETURN_CODE 77 LABELS system)
+    endforeach()
+endfunction()
+
 # pp_embed(TARGET SYMBOL file...) adds the files to the target as `const struct pp_embedded_file SYMBOL[]`.
 function(pp_embed target symbol)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)

@@ -30,6 +30,7 @@ set_target_properties(probeprof-sim-usb PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PR
 add_dependencies(probeprof-sim probeprof-sim-usb)
 
 add_subdirectory(firmware)
+add_subdirectory(k3)
 
 # sim_use_tapes(TARGET firmware...) links TARGET with the board, and records PP_TAPE_DIR/NAME.tape for it.
 function(sim_use_tapes target)

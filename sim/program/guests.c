@@ -2,7 +2,10 @@
 
 #include <strings.h>
 
+#include "sim/k3/am275x.h"
+
 const struct guest_kind *const guest_kinds[] = {
+    &guest_am275x,
     NULL,
 };
 

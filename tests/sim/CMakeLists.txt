@@ -7,6 +7,8 @@ foreach(name sim_audit sim_dap sim_faults sim_tape sim_trace)
     sim_use_tapes(${name}_test)
 endforeach()
 
+add_subdirectory(k3)
+
 pkg_check_modules(SIM_TEST_JANSSON REQUIRED IMPORTED_TARGET jansson)
 pp_test(sim_program SOURCES live_board.c LINK PkgConfig::SIM_TEST_JANSSON m)
 target_compile_definitions(sim_program_test PRIVATE SIM_PROGRAM="$<TARGET_FILE:probeprof-sim>")
