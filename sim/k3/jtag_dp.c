@@ -78,7 +78,7 @@ static void update_data(struct soc *soc)
 {
     struct jtag_dp *dp = &soc->dp;
     uint32_t data = (uint32_t)(dp->shifter >> 3);
-    unsigned reg = (dp->shifter & 6) << 1;
+    unsigned reg = (unsigned)(dp->shifter & 6) << 1;
     bool read = dp->shifter & 1;
     if (dp->instruction == IR_ABORT && data & DAPABORT) {
         dp->stalled = false;

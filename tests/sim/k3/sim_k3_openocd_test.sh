@@ -68,6 +68,15 @@ test_reads_are_replayed_after_a_wait() {
     (($(grep -c '^0x1804408 0x800208$' out) == 10)) || fail "a read was lost"
 }
 
+test_the_reset_line_is_a_hazard() {
+    start_bitbang_board
+    echo 'reset_config trst_and_srst' >>adapter.cfg
+    run_openocd -c 'k3.apb write_memory 0x9C022A80 32 0x40000000; adapter assert srst; adapter deassert srst
+        echo "owner [k3.apb read_memory 0x9C022A80 32 1]"'
+    expect_text out '^owner 0x0$'
+    expect_json truth.json '.resets == 1 and .hazards == ["probe told to reset the chip"]'
+}
+
 test_cmsis_dap_by_swd() {
     counts_through_usb cmsis-dap-hs swd
 }
