@@ -8,6 +8,7 @@ pp_library(pp_base
         event_list.c
         ini.c
         text.c
+        value.c
         warning.c
         os/clock.c
         os/console.c

@@ -5,6 +5,7 @@ find_library(IBERTY_LIBRARY iberty REQUIRED)
 pp_library(pp_symbols
     SOURCES
         code_map.c
+        data_types.c
         debug_info.c
         disassembly.c
         elf_check.c
@@ -20,4 +21,5 @@ pp_library(pp_symbols
         source_text.c
         sources.c
         symbols.c
+        variables.c
     LINK pp_base PkgConfig::LIBDW PkgConfig::CAPSTONE ${IBERTY_LIBRARY})

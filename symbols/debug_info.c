@@ -186,13 +186,19 @@ static void add_unit(struct pp_debug_info *debug, const struct pp_line_sections 
     debug->units[debug->unit_count++] = unit;
 }
 
+Dwarf *pp_debug_info_dwarf(struct pp_debug_info *debug)
+{
+    if (!debug->dwarf)
+        debug->dwarf = dwarf_begin_elf(debug->file->elf, DWARF_C_READ, NULL);
+    return debug->dwarf;
+}
+
 static void load(struct pp_debug_info *debug)
 {
     if (debug->loaded)
         return;
     debug->loaded = true;
-    debug->dwarf = dwarf_begin_elf(debug->file->elf, DWARF_C_READ, NULL);
-    if (!debug->dwarf)
+    if (!pp_debug_info_dwarf(debug))
         return;
     const struct pp_line_sections sections = {
         .lines = section_reader(debug->file, "line"),

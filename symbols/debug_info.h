@@ -1,6 +1,8 @@
 /* debug_info.h: lines and inlined calls from one ELF file's DWARF, read when first asked for.
  * Damaged or missing DWARF gives fewer answers, never an error. For one thread at a time. */
 #pragma once
+#include <elfutils/libdw.h>
+
 #include "symbols/elf_file.h"
 #include "symbols/names.h"
 
@@ -9,6 +11,9 @@ struct pp_debug_info;
 /* `file` and `names` must outlive it. NULL if memory ran out. */
 struct pp_debug_info *pp_debug_info_new(const struct pp_elf_file *file, struct pp_names *names);
 void pp_debug_info_free(struct pp_debug_info *debug);
+
+/* NULL if the file has none. */
+Dwarf *pp_debug_info_dwarf(struct pp_debug_info *debug);
 
 /* Linkers move the records of discarded code to address 0. They are all ignored, except those of the real
  * function that this names, before the first look-up. */

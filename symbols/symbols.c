@@ -298,6 +298,16 @@ struct pp_code pp_symbols_code_at(const struct pp_symbols *symbols, uint32_t add
     return module ? (struct pp_code){module->file, &module->map} : (struct pp_code){0};
 }
 
+void pp_symbols_each_elf(struct pp_symbols *symbols,
+                         void (*visit)(void *context, const struct pp_elf_parts *parts), void *context)
+{
+    pp_lock_acquire(symbols->lock);
+    for (const struct module *module = symbols->modules; module; module = module->next)
+        visit(context,
+              &(struct pp_elf_parts){module->file, pp_debug_info_dwarf(module->debug), symbols->names});
+    pp_lock_release(symbols->lock);
+}
+
 size_t pp_symbols_locate(struct pp_symbols *symbols, uint32_t address,
                          struct pp_location locations[PP_MAX_INLINE_DEPTH])
 {

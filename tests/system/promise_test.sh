@@ -94,7 +94,7 @@ test_a_killed_run_takes_its_openocd_with_it() {
     local openocd
     openocd=$(pgrep -P "$PROBEPROF_PID" openocd)
     kill -KILL "$PROBEPROF_PID"
-    wait_for "OpenOCD to end" eval '! ps -o stat= -p "$openocd" | grep -qv Z'
+    wait_for "OpenOCD to end" eval "! ps -o stat= -p $openocd | grep -qv Z"
 }
 
 test_a_run_goes_on_without_a_place_for_its_journal() {

@@ -88,7 +88,7 @@ test_a_capture_that_the_user_started_is_shared_and_kept() {
     expect_target_left_alone
     local size
     size=$(stat -c %s text.swo)
-    wait_for "the user's capture to go on" eval '(($(stat -c %s text.swo) > size + 500))'
+    wait_for "the user's capture to go on" eval "((\$(stat -c %s text.swo) > $size + 500))"
 }
 
 test_the_event_scripts_of_the_tpiu_object_are_set_aside_and_kept() {
