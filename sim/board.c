@@ -8,28 +8,40 @@ enum {
     LEFTOVER_BAUD = 115200
 };
 
-struct sim_board *board_new(const struct image *image, const struct sim_options *options)
+struct sim_board *board_new(const struct face *face, const struct image *image,
+                            const struct sim_options *options)
 {
     struct sim_board *board = sim_allocate(1, sizeof *board);
     struct chip *chip = &board->chip;
-    chip->faults = board->receiver.faults = board->faults;
-    chip->face = &face_stm32f103;
-    chip->image = image;
-    chip->clock_error_ppm = options->clock_error_ppm;
-    chip->tpiu.receiver = &board->receiver;
-    board->receiver.counts = &chip->audit.truth.swo;
+    for (unsigned number = 0; chip; number++, chip = chip->next) {
+        chip->first = &board->chip;
+        chip->next = number + 1 < face->core_count ? sim_allocate(1, sizeof *chip) : NULL;
+        chip->number = number;
+        chip->faults = board->faults;
+        chip->face = face;
+        chip->image = image;
+        chip->clock_error_ppm = options->clock_error_ppm;
+        chip->tpiu.receiver = &board->receiver;
+        registers_describe(chip);
+        board->daps[number].chip = chip;
+    }
+    board->receiver.faults = board->faults;
+    board->receiver.counts = &board->chip.audit.truth.swo;
     board->receiver.random = ~options->seed;
-    board->dap.chip = chip;
-    board->master.dap = &board->dap;
-    board->wire.daps = &board->dap;
+    board->master.dap = board->wire.daps = board->daps;
     sim_board_set_wire_hz(board, DEFAULT_WIRE_HZ);
     return board;
 }
 
 void sim_board_free(struct sim_board *board)
 {
-    if (board && board->chip.core)
-        board->chip.core->ops->free(board->chip.core);
+    if (!board)
+        return;
+    for (struct chip *chip = &board->chip; chip; chip = chip->next)
+        if (chip->core)
+            chip->core->ops->free(chip->core);
+    free(board->chip.next);
+    free(board->own_image);
     free(board);
 }
 
@@ -61,6 +73,16 @@ bool sim_board_connect(struct sim_board *board)
     return swd_connect(&board->master) == ACK_OK;
 }
 
+bool sim_board_select_core(struct sim_board *board, unsigned core)
+{
+    const struct face *face = board->chip.face;
+    if (core >= face->core_count)
+        return false;
+    board->master.dap = &board->daps[face->multidrop ? core : 0];
+    board->ap = face->multidrop ? 0 : (uint8_t)core;
+    return sim_board_connect(board);
+}
+
 void sim_board_set_wire_hz(struct sim_board *board, uint32_t hz)
 {
     swd_set_clock(&board->master, hz);
@@ -69,9 +91,11 @@ void sim_board_set_wire_hz(struct sim_board *board, uint32_t hz)
 
 bool sim_board_read(struct sim_board *board, uint32_t address, uint32_t *words, size_t count)
 {
+    uint32_t wrap = face_tar_wrap_bytes(board->chip.face);
     while (count) {
-        size_t part = smaller(count, (TAR_WRAP_BYTES - address % TAR_WRAP_BYTES + 3) / 4);
-        if (swd_read_memory(&board->master, (struct memory_run){0, address, 4, part, true}, words) != ACK_OK)
+        size_t part = smaller(count, (wrap - address % wrap + 3) / 4);
+        if (swd_read_memory(&board->master, (struct memory_run){board->ap, address, 4, part, true}, words) !=
+            ACK_OK)
             return false;
         address += 4 * (uint32_t)part;
         words += part;
@@ -82,12 +106,14 @@ bool sim_board_read(struct sim_board *board, uint32_t address, uint32_t *words, 
 
 bool sim_board_read_repeated(struct sim_board *board, uint32_t address, uint32_t *words, size_t count)
 {
-    return swd_read_memory(&board->master, (struct memory_run){0, address, 4, count, false}, words) == ACK_OK;
+    return swd_read_memory(&board->master, (struct memory_run){board->ap, address, 4, count, false}, words) ==
+           ACK_OK;
 }
 
 bool sim_board_write(struct sim_board *board, uint32_t address, uint32_t word)
 {
-    return swd_write_memory(&board->master, (struct memory_run){0, address, 4, 1, true}, &word) == ACK_OK;
+    return swd_write_memory(&board->master, (struct memory_run){board->ap, address, 4, 1, true}, &word) ==
+           ACK_OK;
 }
 
 bool sim_board_swo_start(struct sim_board *board, uint32_t baud)
@@ -130,7 +156,7 @@ static void leave_state_over(struct sim_board *board)
     chip->regs[REG_DBGMCU_CR] |= DBGMCU_TRACE_IOEN;
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         chip->regs[settings[i].reg] = settings[i].value;
-    dwt_write_control(chip, register_kinds[REG_DWT_CTRL].at_power_on | DWT_CYCEVTENA | DWT_CYCTAP |
+    dwt_write_control(chip, chip->kinds[REG_DWT_CTRL].at_power_on | DWT_CYCEVTENA | DWT_CYCTAP |
                                 DWT_POSTPRESET | DWT_CYCCNTENA);
     for (enum reg reg = 0; reg < REG_COUNT; reg++)
         audit_register_set(chip, reg, BY_CHIP);
@@ -139,11 +165,13 @@ static void leave_state_over(struct sim_board *board)
 
 static void switch_fault(struct sim_board *board, enum fault fault, uint32_t value)
 {
-    dwt_advance(&board->chip, board->chip.cycle);
+    for (struct chip *chip = &board->chip; chip; chip = chip->next)
+        dwt_advance(chip, chip->cycle);
     board->faults[fault] = value;
     if (fault == FAULT_LEFTOVER_STATE && value)
         leave_state_over(board);
-    debug_settings_changed(&board->chip);
+    for (struct chip *chip = &board->chip; chip; chip = chip->next)
+        debug_settings_changed(chip);
 }
 
 static bool switch_guest_fault(struct sim_board *board, const char *text, bool on, struct sim_error *err)
@@ -168,6 +196,10 @@ bool sim_board_set_fault(struct sim_board *board, const char *fault, struct sim_
     uint32_t value;
     if (!fault_parse(fault, &kind, &value, err))
         return false;
+    bool changes_the_f103 = kind == FAULT_CHIP_ID || kind == FAULT_CLONE || kind == FAULT_UNKNOWN_CHIP ||
+                            kind == FAULT_LEFTOVER_STATE;
+    if (changes_the_f103 && board->chip.face != &face_stm32f103)
+        return sim_fail(err, "%s needs --chip stm32f103", fault_kinds[kind].name);
     switch_fault(board, kind, value);
     return true;
 }

@@ -36,6 +36,8 @@ void sim_board_advance(struct sim_board *board, uint64_t to_ns);
 
 /* Line reset and debug power-up: needed before any access, and again after a power cycle. */
 bool sim_board_connect(struct sim_board *board);
+/* Connect, and send the accesses below to that core. False if the chip has no such core. */
+bool sim_board_select_core(struct sim_board *board, unsigned core);
 void sim_board_set_wire_hz(struct sim_board *board, uint32_t hz);
 /* These return false on a bus fault or when the target does not answer. */
 bool sim_board_read(struct sim_board *board, uint32_t address, uint32_t *words, size_t count);

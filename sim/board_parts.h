@@ -9,14 +9,17 @@
 struct sim_board {
     uint32_t faults[FAULT_COUNT]; /* 0 is off */
     struct swd_master master;
-    struct dap dap;
+    uint8_t ap; /* for sim_board_read() and its like */
+    struct dap daps[MAX_CORES];
     struct wire wire;
     struct receiver receiver;
+    struct image *own_image; /* or NULL */
     struct chip chip;
 };
 
-/* A board that still needs a core: see chip_start(). It does not own `image`. */
-struct sim_board *board_new(const struct image *image, const struct sim_options *options);
+/* A board that still needs its cores: see chip_start(). */
+struct sim_board *board_new(const struct face *face, const struct image *image,
+                            const struct sim_options *options);
 size_t board_swo_waiting(struct sim_board *board);
 /* The probe pulls the reset line, which is a hazard, or lets it go. */
 void board_drive_reset(struct sim_board *board, bool held);

@@ -10,6 +10,7 @@ const struct fault_kind fault_kinds[FAULT_COUNT] = {
     [FAULT_NO_TARGET] = {"no-target", NULL, "nothing answers on SWD, and SWO is silent"},
     [FAULT_LOW_VOLTAGE] = {"low-voltage", NULL, "the probe measures 1.2 V"},
     [FAULT_SWD_WAIT] = {"swd-wait", "N", "every Nth access port transfer gets WAIT"},
+    [FAULT_SWD_BUSY] = {"swd-busy", NULL, "what follows an access port write gets one WAIT"},
     [FAULT_SWD_PARITY] = {"swd-parity", "N", "every Nth SWD read has a wrong bit"},
     [FAULT_MAX_WIRE_HZ] = {"max-wire-hz", "N", "above this clock, one SWD transfer in four is damaged"},
     [FAULT_LOCKED] = {"locked", NULL, "the debug port answers, but memory is out of reach"},
@@ -32,6 +33,7 @@ const struct fault_kind fault_kinds[FAULT_COUNT] = {
     [FAULT_PCSR_SLEEP_ONES] = {"pcsr-sleep-ones", NULL, "DWT_PCSR reads 0xFFFFFFFF in sleep"},
     [FAULT_CHIP_ID] = {"chip-id", "ID", "the chip identifies itself as another STM32"},
     [FAULT_CLONE] = {"clone", NULL, "the chip identifies itself as a GD32F103"},
+    [FAULT_UNKNOWN_CHIP] = {"unknown-chip", NULL, "the chip is a Cortex-M3 of an unlisted vendor"},
     [FAULT_USB_NO_PERMISSION] = {"usb-no-permission", NULL, "the USB probe cannot be opened"},
     [FAULT_USB_BUSY] = {"usb-busy", NULL, "another program holds the USB probe"},
     [FAULT_USB_SHORT_REPLY] = {"usb-short-reply", NULL, "each reply loses its second half"},
@@ -57,14 +59,11 @@ bool fault_find(const char *name, enum fault *fault, struct sim_error *err)
     return find_prefix(name, strlen(name), fault, err);
 }
 
-static bool parse_register(const char *name, uint32_t *address, struct sim_error *err)
+static bool parse_register(const char *name, uint32_t *value, struct sim_error *err)
 {
-    for (enum reg reg = 0; reg < REG_COUNT; reg++) {
-        *address = register_kinds[reg].address;
-        if (strcasecmp(register_kinds[reg].name, name) == 0)
-            return true;
-    }
-    return sim_fail(err, "there is no register called '%.60s'; use a name such as TPIU_ACPR", name);
+    *value = register_named(name) + 1;
+    return *value <= REG_COUNT ||
+           sim_fail(err, "there is no register called '%.60s'; use a name such as TPIU_ACPR", name);
 }
 
 bool fault_parse(const char *text, enum fault *fault, uint32_t *value, struct sim_error *err)

@@ -6,6 +6,7 @@ enum fault {
     FAULT_NO_TARGET,
     FAULT_LOW_VOLTAGE,
     FAULT_SWD_WAIT,
+    FAULT_SWD_BUSY,
     FAULT_SWD_PARITY,
     FAULT_MAX_WIRE_HZ,
     FAULT_LOCKED,
@@ -28,6 +29,7 @@ enum fault {
     FAULT_PCSR_SLEEP_ONES,
     FAULT_CHIP_ID,
     FAULT_CLONE,
+    FAULT_UNKNOWN_CHIP,
     FAULT_USB_NO_PERMISSION,
     FAULT_USB_BUSY,
     FAULT_USB_SHORT_REPLY,
@@ -47,5 +49,5 @@ struct fault_kind {
 extern const struct fault_kind fault_kinds[FAULT_COUNT];
 
 bool fault_find(const char *name, enum fault *fault, struct sim_error *err);
-/* Parse NAME or NAME=VALUE. The value is never 0, which means off. A register is given by its address. */
+/* Parse NAME or NAME=VALUE. The value is never 0, which means off. A register is its number + 1. */
 bool fault_parse(const char *text, enum fault *fault, uint32_t *value, struct sim_error *err);

@@ -59,12 +59,13 @@ struct sim_board *guest_board_new(const struct guest_kind *kind, const char *fir
     if (!guest)
         return NULL;
     struct socket *socket = sim_allocate(1, sizeof *socket);
-    struct sim_board *board = board_new(&socket->no_image, options);
+    struct sim_board *board = board_new(&face_stm32f103, &socket->no_image, options);
     *guest = (struct guest){kind, board};
     socket->core.ops = &ops;
     socket->chip = &board->chip;
     board->chip.guest = guest;
-    chip_start(&board->chip, &socket->core);
+    board->chip.core = &socket->core;
+    chip_start(&board->chip);
     kind->mark(guest);
     return board;
 }

@@ -3,7 +3,6 @@
 #include "sim/support.h"
 
 enum {
-    FLASH_BASE = 0x08000000,
     FLASH_BYTES = 64 * 1024,
     RAM_BASE = 0x20000000,
     RAM_BYTES = 20 * 1024,

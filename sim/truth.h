@@ -30,6 +30,7 @@ struct sim_stray_write {
 struct sim_changed_register {
     const char *name;
     uint32_t was, now;
+    unsigned core;
 };
 
 struct sim_swo_counts {
@@ -43,11 +44,19 @@ struct sim_link_counts {
     uint64_t pcsr_reads, round_trips;
 };
 
+struct sim_core_truth {
+    struct sim_profile profile;
+    uint64_t halts, pcsr_reads;
+};
+
+/* Everything is of the whole chip, except that the profiles are core 0's. */
 struct sim_truth {
     double clock_hz; /* with its error */
     struct sim_profile overall;
     struct sim_profile while_sampling; /* while DWT_CTRL.PCSAMPLENA was in effect */
     uint64_t halts, resets, writes, writes_while_halted, itm_bytes_written;
+    struct sim_core_truth cores[2];
+    size_t core_count;
     struct sim_swo_counts swo;
     struct sim_link_counts link;
     struct sim_stray_write stray_writes[SIM_MAX_LISTED];

@@ -16,6 +16,9 @@ static const char *const hazard_texts[HAZARD_COUNT] = {
     [HAZARD_PACKET_COUNT] = "more commands in flight than the probe has room for",
     [HAZARD_UNKNOWN_COMMAND] = "command that the probe does not have",
     [HAZARD_RESCUE_PORT] = "rescue port selected",
+    [HAZARD_ERASE] = "chip told to erase itself",
+    [HAZARD_UNCLOCKED_BLOCK] = "trace block touched without its clock",
+    [HAZARD_FOREIGN_REGISTER] = "DBGMCU touched on a chip that has none",
 };
 
 static void count_cycles(struct chip *chip)
@@ -42,19 +45,35 @@ void audit_restart_profiles(struct chip *chip)
     audit->sampling_ns = 0;
 }
 
-void audit_mark(struct chip *chip)
+void audit_mark(struct chip *first)
 {
-    struct audit *audit = &chip->audit;
-    audit_restart_profiles(chip);
-    audit->truth = (struct sim_truth){0};
-    audit->hazards = 0;
-    for (enum reg reg = 0; reg < REG_COUNT; reg++)
-        audit->registers[reg] = (struct register_history){chip->regs[reg], chip->regs[reg], false};
+    for (struct chip *chip = first; chip; chip = chip->next) {
+        struct audit *audit = &chip->audit;
+        audit_restart_profiles(chip);
+        audit->truth = (struct sim_truth){0};
+        audit->hazards = 0;
+        for (enum reg reg = 0; reg < REG_COUNT; reg++)
+            audit->registers[reg] = (struct register_history){chip->regs[reg], chip->regs[reg], false};
+    }
+}
+
+void audit_halt(struct chip *chip)
+{
+    struct sim_truth *truth = &chip->first->audit.truth;
+    truth->halts++;
+    truth->cores[chip->number].halts++;
+}
+
+void audit_pcsr_read(struct chip *chip)
+{
+    struct sim_truth *truth = &chip->first->audit.truth;
+    truth->link.pcsr_reads++;
+    truth->cores[chip->number].pcsr_reads++;
 }
 
 void audit_hazard(struct chip *chip, enum hazard hazard)
 {
-    struct audit *audit = &chip->audit;
+    struct audit *audit = &chip->first->audit;
     if (!(audit->hazards & BIT(hazard)))
         audit->truth.hazards[audit->truth.hazard_count++] = hazard_texts[hazard];
     audit->hazards |= BIT(hazard);
@@ -67,23 +86,23 @@ void audit_sampling(struct chip *chip, bool on)
     chip->audit.sampling = on;
 }
 
-static bool is_debug_register(uint32_t address)
+static bool is_debug_register(const struct chip *chip, uint32_t address)
 {
     uint32_t block = address & ~0xFFFU;
     if (block == SCS_BASE) /* DFSR, and DHCSR to DEMCR */
         return address - (SCS_BASE + 0xD30) < 4 || address - (SCS_BASE + 0xDF0) < 16;
-    return block == ITM_BASE || block == DWT_BASE || block == FPB_BASE || block == TPIU_BASE ||
-           address - register_kinds[REG_DBGMCU_CR].address < 4;
+    return block == ITM_BASE || block == DWT_BASE || block == FPB_BASE ||
+           (block == TPIU_BASE && chip->face->has_tpiu) || register_at(chip, address & ~3U) < REG_COUNT;
 }
 
 void audit_debugger_write(struct chip *chip, uint32_t address, uint32_t value)
 {
-    struct sim_truth *truth = &chip->audit.truth;
+    struct sim_truth *truth = &chip->first->audit.truth;
     truth->writes++;
     truth->writes_while_halted += chip->halted;
     if (address - (DWT_BASE + DWT_CYCCNT) < 4)
         audit_hazard(chip, HAZARD_CYCCNT_WRITTEN);
-    if (!is_debug_register(address) && truth->stray_write_count < SIM_MAX_LISTED)
+    if (!is_debug_register(chip, address) && truth->stray_write_count < SIM_MAX_LISTED)
         truth->stray_writes[truth->stray_write_count++] = (struct sim_stray_write){address, value};
 }
 
@@ -119,15 +138,14 @@ static uint32_t bits_that_may_differ(const struct chip *chip, enum reg reg)
 
 static void list_changed_registers(struct chip *chip)
 {
-    struct sim_truth *truth = &chip->audit.truth;
-    truth->left_changed_count = 0;
-    for (enum reg reg = 0; reg < REG_COUNT; reg++) {
+    struct sim_truth *truth = &chip->first->audit.truth;
+    for (enum reg reg = 0; reg < REG_COUNT && truth->left_changed_count < SIM_MAX_LISTED; reg++) {
         const struct register_history *history = &chip->audit.registers[reg];
         uint32_t now = chip->regs[reg], compared = ~bits_that_may_differ(chip, reg);
         if (history->debugger_wrote_last && (now ^ history->at_mark) & compared &&
             (now ^ history->by_chip) & compared)
             truth->left_changed[truth->left_changed_count++] =
-                (struct sim_changed_register){register_kinds[reg].name, history->at_mark, now};
+                (struct sim_changed_register){chip->kinds[reg].name, history->at_mark, now, chip->number};
     }
 }
 
@@ -155,16 +173,21 @@ static struct sim_profile make_profile(const struct image *image, const struct t
     return profile;
 }
 
-const struct sim_truth *audit_truth(struct chip *chip)
+const struct sim_truth *audit_truth(struct chip *first)
 {
-    struct audit *audit = &chip->audit;
-    struct sim_truth *truth = &audit->truth;
-    count_cycles(chip);
-    truth->clock_hz = chip->cycles_per_ns * 1e9;
-    truth->overall =
-        make_profile(chip->image, &audit->overall, chip->now_ns - audit->marked_ns, audit->overall_shares);
-    truth->while_sampling =
-        make_profile(chip->image, &audit->while_sampling, audit->sampling_ns, audit->sampling_shares);
-    list_changed_registers(chip);
+    struct sim_truth *truth = &first->audit.truth;
+    truth->left_changed_count = 0;
+    truth->core_count = first->face->core_count;
+    for (struct chip *chip = first; chip; chip = chip->next) {
+        struct audit *audit = &chip->audit;
+        count_cycles(chip);
+        truth->cores[chip->number].profile = make_profile(
+            chip->image, &audit->overall, chip->now_ns - audit->marked_ns, audit->overall_shares);
+        list_changed_registers(chip);
+    }
+    truth->clock_hz = first->cycles_per_ns * 1e9;
+    truth->overall = truth->cores[0].profile;
+    truth->while_sampling = make_profile(first->image, &first->audit.while_sampling, first->audit.sampling_ns,
+                                         first->audit.sampling_shares);
     return truth;
 }

@@ -16,6 +16,9 @@ enum hazard {
     HAZARD_PACKET_COUNT,
     HAZARD_UNKNOWN_COMMAND,
     HAZARD_RESCUE_PORT,
+    HAZARD_ERASE,
+    HAZARD_UNCLOCKED_BLOCK,
+    HAZARD_FOREIGN_REGISTER,
     HAZARD_COUNT
 };
 
@@ -36,12 +39,15 @@ struct audit {
     struct sim_function_share overall_shares[MAX_FUNCTIONS], sampling_shares[MAX_FUNCTIONS];
 };
 
-void audit_mark(struct chip *chip);
+/* The first core's truth also has what concerns the whole chip: hazards, resets, writes and the link. */
+void audit_mark(struct chip *first);
 /* Start the shares again, because the firmware and its functions have been replaced. */
 void audit_restart_profiles(struct chip *chip);
-const struct sim_truth *audit_truth(struct chip *chip);
+const struct sim_truth *audit_truth(struct chip *first);
 
 void audit_hazard(struct chip *chip, enum hazard hazard);
+void audit_halt(struct chip *chip);
+void audit_pcsr_read(struct chip *chip);
 void audit_sampling(struct chip *chip, bool on);
 void audit_debugger_write(struct chip *chip, uint32_t address, uint32_t value);
 /* The debugger is about to put `value` into `reg`. */

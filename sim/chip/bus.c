@@ -1,21 +1,11 @@
 #include "sim/chip/bus.h"
 
-static uint32_t system_memory_word(uint32_t address)
+static bool is_vendors(const struct face *face, uint32_t address)
 {
-    switch (address) {
-    case 0x1FFFF7E0: /* flash size in KiB */
-        return 0xFFFF0000 | FLASH_BYTES / 1024;
-    case 0x1FFFF7E8: /* the unique id */
-        return 0x0670FF48;
-    case 0x1FFFF7EC:
-        return 0x50538867;
-    case 0x1FFFF7F0:
-        return 0x87143921;
-    case 0x1FFFF800: /* option bytes: RDP and USER, each with its complement */
-        return 0x00FF5AA5;
-    default:
-        return UINT32_MAX;
-    }
+    for (int i = 0; i < MAX_WINDOWS; i++)
+        if (address - face->windows[i].base < face->windows[i].size)
+            return true;
+    return false;
 }
 
 static bool read_memory(struct chip *chip, enum master master, const uint8_t *bytes, uint32_t *word)
@@ -30,19 +20,13 @@ static bool read_word(struct chip *chip, enum master master, uint32_t address, u
     if (address - PPB_BASE < PPB_BYTES)
         return debug_read(chip, master, address, word);
     if (address - RAM_BASE < RAM_BYTES)
-        return read_memory(chip, master, chip->system.ram + (address - RAM_BASE), word);
-    if (address - FLASH_BASE < FLASH_BYTES || address < FLASH_BYTES) {
+        return read_memory(chip, master, chip_ram(chip) + (address - RAM_BASE), word);
+    if (address - chip->face->flash_base < FLASH_BYTES || (!chip->face->vectors && address < FLASH_BYTES)) {
         if (master == BY_DEBUGGER && chip->faults[FAULT_READ_PROTECTED])
             return false;
         return read_memory(chip, master, chip->image->flash + address % FLASH_BYTES, word);
     }
-    if (address - PERIPHERAL_BASE < PERIPHERAL_BYTES)
-        *word = peripherals_read(chip, address);
-    else if (address - SYSTEM_MEMORY_BASE < SYSTEM_MEMORY_BYTES)
-        *word = system_memory_word(address);
-    else
-        return false;
-    return true;
+    return is_vendors(chip->face, address) && chip->face->read(chip, master, address, word);
 }
 
 bool bus_read(struct chip *chip, enum master master, uint32_t address, unsigned size, uint32_t *value)
@@ -58,8 +42,8 @@ bool bus_write(struct chip *chip, enum master master, uint32_t address, unsigned
     if (master == BY_DEBUGGER)
         audit_debugger_write(chip, address, value);
     if (address - RAM_BASE < RAM_BYTES) {
-        store_le(chip->system.ram + (address - RAM_BASE), size, value);
-        if (master == BY_DEBUGGER)
+        store_le(chip_ram(chip) + (address - RAM_BASE), size, value);
+        for (chip = chip->first; master == BY_DEBUGGER && chip; chip = chip->next)
             chip->core->ops->memory_changed(chip->core, address, size);
         return true;
     }
@@ -67,8 +51,11 @@ bool bus_write(struct chip *chip, enum master master, uint32_t address, unsigned
     struct word_write write = {address & ~3U, (value & size_mask(size)) << shift, size_mask(size) << shift};
     if (address - PPB_BASE < PPB_BYTES)
         return debug_write(chip, master, write);
-    if (address - PERIPHERAL_BASE >= PERIPHERAL_BYTES)
-        return false;
-    peripherals_write(chip, write);
-    return true;
+    return is_vendors(chip->face, address) && chip->face->write(chip, master, write);
+}
+
+bool bus_debugger_access(struct chip *chip, uint32_t address, unsigned size, bool read, uint32_t *value)
+{
+    return read ? bus_read(chip, BY_DEBUGGER, address, size, value)
+                : bus_write(chip, BY_DEBUGGER, address, size, *value);
 }

@@ -25,18 +25,30 @@ static void halt(struct chip *chip)
 {
     if (!chip->halted) {
         chip->core->ops->halted(chip->core);
-        chip->audit.truth.halts++;
+        audit_halt(chip);
     }
-    chip->halted = true;
+    chip->halted = chip->debug.has_halted = true;
     chip->locked_up = false;
     chip->regs[REG_DHCSR] |= DHCSR_HALT;
 }
 
+static void clear_register(struct chip *chip, enum reg reg)
+{
+    chip->regs[reg] = chip->kinds[reg].at_power_on;
+    audit_register_set(chip, reg, BY_CHIP);
+}
+
 static void reset_system(struct chip *chip)
 {
-    chip->system.clock_hz = HSI_HZ;
-    chip->system.nvic = (struct nvic){0};
-    peripherals_reset(&chip->system.peripherals);
+    chip->system.clock_hz = chip->number ? chip->first->system.clock_hz : chip->face->reset_hz;
+    chip->system.nvic = (struct nvic){.vtor = chip->face->vectors};
+    memset(chip->system.vendor, 0, sizeof chip->system.vendor);
+    if (chip->face->reset)
+        chip->face->reset(chip);
+    for (enum reg reg = 0; reg < REG_COUNT; reg++)
+        if (chip->kinds[reg].cleared_by_reset)
+            clear_register(chip, reg);
+    chip->parked = chip->number > 0;
     chip->halted = chip->locked_up = false;
     chip->debug.was_reset = true;
     chip->regs[REG_DHCSR] &= ~(uint32_t)DHCSR_HALT;
@@ -49,40 +61,50 @@ static void reset_system(struct chip *chip)
 
 static void clear_debug_domain(struct chip *chip)
 {
-    for (enum reg reg = 0; reg < REG_COUNT; reg++) {
-        chip->regs[reg] = register_kinds[reg].at_power_on;
-        audit_register_set(chip, reg, BY_CHIP);
-    }
+    for (enum reg reg = 0; reg < REG_COUNT; reg++)
+        clear_register(chip, reg);
     chip->debug = (struct debug){0};
     dwt_power_on(chip);
     tpiu_power_on(chip);
     debug_settings_changed(chip);
 }
 
-static void power_on(struct chip *chip)
+/* The other cores must be parked before the first can run and launch them. */
+static void restart_from(struct chip *chip, double time_ns)
 {
-    chip->powered = true;
-    chip->power_ons++;
-    memset(chip->system.ram, 0xA5, RAM_BYTES);
-    reset_system(chip);
-    anchor_clock(chip, chip->now_ns);
+    for (; chip; chip = chip->next) {
+        reset_system(chip);
+        anchor_clock(chip, time_ns);
+    }
 }
 
-void chip_start(struct chip *chip, struct core *core)
+static void power_on(struct chip *first)
 {
-    chip->core = core;
-    clear_debug_domain(chip);
-    power_on(chip);
-    audit_mark(chip);
+    memset(first->system.ram, 0xA5, RAM_BYTES);
+    for (struct chip *chip = first; chip; chip = chip->next) {
+        chip->powered = true;
+        chip->power_ons++;
+    }
+    restart_from(first, first->now_ns);
+}
+
+void chip_start(struct chip *first)
+{
+    for (struct chip *chip = first; chip; chip = chip->next)
+        clear_debug_domain(chip);
+    power_on(first);
+    audit_mark(first);
 }
 
 void chip_cut_power(struct chip *chip, double off_ns)
 {
-    finish_instructions(chip);
-    chip->powered = false;
-    chip->power_returns_ns = chip->now_ns + off_ns;
-    chip->audit.truth.resets++;
-    clear_debug_domain(chip);
+    chip->first->audit.truth.resets++;
+    for (chip = chip->first; chip; chip = chip->next) {
+        finish_instructions(chip);
+        chip->powered = false;
+        chip->power_returns_ns = chip->now_ns + off_ns;
+        clear_debug_domain(chip);
+    }
 }
 
 void chip_serve_requests(struct chip *chip)
@@ -93,33 +115,45 @@ void chip_serve_requests(struct chip *chip)
         return;
     double time_ns = finish_instructions(chip);
     if (requests & REQUEST_RESET) {
-        chip->audit.truth.resets++;
-        reset_system(chip);
-    } else if (requests & REQUEST_HALT) {
-        halt(chip);
+        chip->first->audit.truth.resets++;
+        restart_from(chip, time_ns);
+        return;
     }
+    if (requests & REQUEST_HALT)
+        halt(chip);
     anchor_clock(chip, time_ns);
 }
 
 void chip_request_clock(struct chip *chip, uint32_t hz)
 {
-    if (hz != chip->system.clock_hz)
-        chip->requests |= REQUEST_CLOCK;
-    chip->system.clock_hz = hz;
+    for (chip = chip->first; chip; chip = chip->next) {
+        if (hz != chip->system.clock_hz)
+            chip->requests |= REQUEST_CLOCK;
+        chip->system.clock_hz = hz;
+    }
 }
 
 void chip_hold_reset(struct chip *chip, bool held)
 {
+    chip = chip->first;
     if (held == chip->reset_held)
         return;
     if (held) {
         chip->requests |= REQUEST_RESET;
         chip_serve_requests(chip);
     } else if (chip->powered) {
-        reset_system(chip);
-        anchor_clock(chip, chip->now_ns);
+        restart_from(chip, chip->now_ns);
     }
-    chip->reset_held = held;
+    for (; chip; chip = chip->next)
+        chip->reset_held = held;
+}
+
+void chip_launch(struct chip *chip, uint32_t vectors, uint32_t stack, uint32_t entry)
+{
+    chip->parked = false;
+    chip->system.nvic.vtor = vectors;
+    chip->core->ops->write_register(chip->core, SELECT_SP, stack);
+    chip->core->ops->write_register(chip->core, SELECT_PC, entry);
 }
 
 void chip_resume(struct chip *chip)
@@ -152,7 +186,7 @@ static void run_core(struct chip *chip, double to_ns)
         dwt_advance(chip, target);
 }
 
-void chip_advance(struct chip *chip, double to_ns)
+static void advance_one(struct chip *chip, double to_ns)
 {
     while (chip->now_ns < to_ns) {
         if (chip_running(chip)) {
@@ -164,4 +198,10 @@ void chip_advance(struct chip *chip, double to_ns)
             chip->now_ns = to_ns;
         }
     }
+}
+
+void chip_advance(struct chip *chip, double to_ns)
+{
+    for (chip = chip->first; chip; chip = chip->next)
+        advance_one(chip, to_ns);
 }

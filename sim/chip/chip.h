@@ -1,4 +1,5 @@
-/* chip.h: the STM32F103 as a whole: its state, time, power and reset. */
+/* chip.h: a core with its debug hardware and its share of the chip: state, time, power and reset.
+ * A chip with two cores is a list of two of these. They share the first one's RAM, power and clock. */
 #pragma once
 #include "sim/chip/audit.h"
 #include "sim/chip/debug.h"
@@ -23,6 +24,7 @@ struct system {
     uint32_t clock_hz; /* nominal */
     struct nvic nvic;
     struct peripherals peripherals;
+    uint32_t vendor[16]; /* for the face to use */
     uint8_t ram[RAM_BYTES];
 };
 
@@ -38,6 +40,8 @@ struct chip {
     const uint32_t *faults;
     const struct image *image;
     struct core *core;
+    struct chip *first, *next;
+    unsigned number;
     struct guest *guest; /* NULL for a Cortex-M */
 
     double now_ns;
@@ -48,9 +52,11 @@ struct chip {
 
     unsigned requests;
     bool powered, reset_held, halted, locked_up;
+    bool parked; /* asleep in the boot ROM, until chip_launch() */
     double power_returns_ns;
     unsigned power_ons;
 
+    struct register_kind kinds[REG_COUNT];
     uint32_t regs[REG_COUNT];
     struct debug debug;
     struct dwt dwt;
@@ -59,16 +65,23 @@ struct chip {
     struct system system;
 };
 
-/* Take over `core` and power up. `faults`, `image` and `tpiu.receiver` must have been set. */
-void chip_start(struct chip *chip, struct core *core);
+/* Power up. Each of the list must have been given its core. */
+void chip_start(struct chip *first);
+/* This, the clock, the reset line and the power concern every core. */
 void chip_advance(struct chip *chip, double to_ns);
 /* Carry out the requests. The core must not be in the middle of an instruction. */
 void chip_serve_requests(struct chip *chip);
 void chip_request_clock(struct chip *chip, uint32_t hz);
 void chip_hold_reset(struct chip *chip, bool held);
 void chip_cut_power(struct chip *chip, double off_ns);
+void chip_launch(struct chip *chip, uint32_t vectors, uint32_t stack, uint32_t entry);
 void chip_resume(struct chip *chip);
 void chip_step(struct chip *chip);
+
+static inline uint8_t *chip_ram(const struct chip *chip)
+{
+    return chip->first->system.ram;
+}
 
 static inline bool chip_running(const struct chip *chip)
 {

@@ -1,6 +1,6 @@
-/* dap.h: the SW-DP and its AHB-AP, one SWD transfer at a time (ADIv5). */
+/* dap.h: an SW-DP and its access ports, one SWD transfer at a time (ADIv5.2 and ADIv6). */
 #pragma once
-#include "sim/chip/access.h"
+#include "sim/chip/face.h"
 
 enum ack {
     ACK_OK = 1,
@@ -30,13 +30,17 @@ enum {
     AP_DRW = 0x0C,
     AP_BD0 = 0x10,
     AP_BASE = 0xF8,
-    AP_IDR = 0xFC
+    AP_IDR = 0xFC,
+    AP_V6_OFFSET = 0xD00 /* ADIv6 has the same registers from here on. */
 };
 enum {
     CTRL_POWER_REQUESTS = BIT(28) | BIT(30),
     ABORT_CLEAR_ALL = 0x1E,
     CSW_INCREMENT = BIT(4),
-    TAR_WRAP_BYTES = 4096, /* on a Cortex-M3 or M4 */
+};
+
+struct mem_ap {
+    uint32_t csw, tar, data_bus;
 };
 
 struct dap {
@@ -47,9 +51,11 @@ struct dap {
         DAP_LINE_RESET,
         DAP_ACTIVE
     } state;
-    uint32_t ctrl_stat, select, posted, csw, tar, data_bus;
+    uint32_t ctrl_stat, select, posted;
+    struct mem_ap mem_aps[MAX_PORTS];
     uint32_t last_read; /* for RESEND */
     uint32_t transfers_since_wait, reads_since_damage;
+    bool write_buffered;
     uint64_t random;
 };
 

@@ -43,6 +43,11 @@ static void update_due_cycle(struct dwt *dwt)
     dwt->due_cycle = dwt->counting && next != NEVER ? dwt->cycle + (next - dwt->count) : NEVER;
 }
 
+bool dwt_has_lock(const struct chip *chip)
+{
+    return chip->faults[FAULT_LOCKED_DWT] || chip->face->core == CORTEX_M7;
+}
+
 void dwt_power_on(struct chip *chip)
 {
     uint64_t cycle = chip->core->cycle;
@@ -57,8 +62,8 @@ void dwt_configure(struct chip *chip)
 {
     struct dwt *dwt = &chip->dwt;
     dwt->counting = chip_trace_enabled(chip) && chip->regs[REG_DWT_CTRL] & DWT_CYCCNTENA;
-    dwt->stops_in_sleep =
-        chip->faults[FAULT_SLEEP_STOPS_CLOCK] || !(chip->regs[REG_DBGMCU_CR] & DBGMCU_SLEEP);
+    dwt->stops_in_sleep = chip->faults[FAULT_SLEEP_STOPS_CLOCK] ||
+                          (identity_of(chip)->idcode && !(chip->regs[REG_DBGMCU_CR] & DBGMCU_SLEEP));
     schedule_sync(chip);
     update_due_cycle(dwt);
 }
@@ -120,11 +125,11 @@ uint32_t dwt_read(struct chip *chip, uint32_t offset)
     if (offset == DWT_CYCCNT)
         return (uint32_t)chip->dwt.count;
     if (offset == OFFSET_LSR)
-        return chip->faults[FAULT_LOCKED_DWT] ? 1 | chip->regs[REG_DWT_LAR] << 1 : 0;
-    enum reg reg = register_at(DWT_BASE + offset);
+        return dwt_has_lock(chip) ? 1 | chip->regs[REG_DWT_LAR] << 1 : 0;
+    enum reg reg = register_at(chip, DWT_BASE + offset);
     if (reg == REG_DWT_CTRL)
         return (chip->regs[reg] & ~(uint32_t)DWT_POSTINIT) | read_postcnt(chip) << 5;
-    return reg < REG_COUNT && reg != REG_DWT_LAR ? chip->regs[reg] : 0;
+    return register_read(chip, DWT_BASE + offset);
 }
 
 void dwt_write_control(struct chip *chip, uint32_t value)
@@ -139,7 +144,7 @@ void dwt_write_control(struct chip *chip, uint32_t value)
 void dwt_write_counter(struct chip *chip, uint32_t value)
 {
     uint32_t postcnt = read_postcnt(chip);
-    chip->dwt.count = value;
+    chip->dwt.count = chip->face->core == CORTEX_M0PLUS ? 0 : value;
     load_postcnt(chip, postcnt);
     dwt_configure(chip);
 }

@@ -16,6 +16,7 @@ struct dwt {
     bool counting, stops_in_sleep;
 };
 
+bool dwt_has_lock(const struct chip *chip);
 void dwt_power_on(struct chip *chip);
 /* Must be called while the core still knows `due_cycle`, and before any setting changes. */
 void dwt_advance(struct chip *chip, uint64_t cycle);

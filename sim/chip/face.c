@@ -1,6 +1,14 @@
 #include "sim/chip/face.h"
 
-const struct face face_stm32f103 = {.name = "stm32f103",
-                                    .core_count = 1,
-                                    .mode_at_power_on = WIRE_JTAG,
-                                    .tap_idcodes = {0x3BA00477, 0x16410041}};
+#include <strings.h>
+
+const struct face *face_find(const char *name, struct sim_error *err)
+{
+    static const struct face *const faces[] = {&face_stm32f103, &face_stm32h743, &face_nrf52840,
+                                               &face_rp2040,    &face_rp2350,    &face_cortex_m55};
+    for (size_t i = 0; i < COUNT_OF(faces); i++)
+        if (!name || strcasecmp(name, faces[i]->name) == 0)
+            return faces[i];
+    sim_fail(err, "there is no chip called '%.60s'; --help lists them", name);
+    return NULL;
+}

@@ -73,9 +73,9 @@ uint32_t itm_read(struct chip *chip, enum master master, uint32_t offset)
     if (offset < ITM_PORT_BYTES)
         return port_is_ready(chip, master);
     if (offset == OFFSET_LSR)
-        return 1 | chip->regs[REG_ITM_LAR] << 1;
-    enum reg reg = register_at(ITM_BASE + offset);
+        return chip->kinds[REG_ITM_LAR].address ? 1 | chip->regs[REG_ITM_LAR] << 1 : 0;
+    enum reg reg = register_at(chip, ITM_BASE + offset);
     if (reg == REG_ITM_TCR)
         return chip->regs[reg] | (tpiu_is_busy(chip, present_ns(chip)) ? TCR_BUSY : 0);
-    return reg < REG_COUNT && reg != REG_ITM_LAR ? chip->regs[reg] : 0;
+    return register_read(chip, ITM_BASE + offset);
 }

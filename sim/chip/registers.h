@@ -1,11 +1,10 @@
 /* registers.h: the debug and trace registers that hold settings (Armv7-M ARM, C1; RM0008, 31). */
 #pragma once
-#include "sim/support.h"
+#include "sim/chip/access.h"
 
 enum {
     DWT_COMPARATORS = 4,
-    FPB_COMPARATORS = 8,
-    FPB_CODE_COMPARATORS = 6
+    FPB_COMPARATORS = 8
 };
 
 enum reg {
@@ -13,7 +12,7 @@ enum reg {
     REG_DEMCR,
     REG_DBGMCU_CR,
     REG_DWT_CTRL,
-    REG_DWT_LAR, /* The two locks hold 1 while locked. */
+    REG_DWT_LAR, /* Locks hold 1 while locked. */
     REG_ITM_LAR,
     REG_ITM_TER,
     REG_ITM_TPR,
@@ -22,6 +21,15 @@ enum reg {
     REG_TPIU_ACPR,
     REG_TPIU_SPPR,
     REG_TPIU_FFCR,
+    REG_SWO_LAR,
+    REG_FUNNEL_CTRL,
+    REG_FUNNEL_LAR,
+    REG_TRACECONFIG,
+    REG_PIN_CNF,
+    REG_GPIO_CLOCKS,
+    REG_GPIO_MODER,
+    REG_GPIO_OSPEEDR,
+    REG_GPIO_AFRL,
     REG_DP_CTRL_STAT, /* a copy, kept only while the host drives the wire itself */
     REG_FP_CTRL,
     REG_FP_REMAP,
@@ -32,13 +40,17 @@ enum reg {
 
 struct register_kind {
     const char *name;
-    uint32_t address, at_power_on, writable;
+    uint32_t address, at_power_on, writable; /* The address is 0 if the chip lacks it. */
+    bool cleared_by_reset;
 };
 
-extern const struct register_kind register_kinds[REG_COUNT];
-
-/* REG_COUNT if there is none at `address`. */
-enum reg register_at(uint32_t address);
+/* Fill in the chip's `kinds` from its face. */
+void registers_describe(struct chip *chip);
+/* Both give REG_COUNT if there is none. The names are those of a Cortex-M3. */
+enum reg register_at(const struct chip *chip, uint32_t address);
+enum reg register_named(const char *name);
+/* 0 for a lock, and where there is no register. */
+uint32_t register_read(const struct chip *chip, uint32_t address);
 
 #define ITM_BASE 0xE0000000U
 #define DWT_BASE 0xE0001000U
@@ -52,6 +64,8 @@ enum reg register_at(uint32_t address);
 enum {
     OFFSET_LAR = 0xFB0,
     OFFSET_LSR = 0xFB4,
+    OFFSET_DEVARCH = 0xFBC,
+    OFFSET_DEVID = 0xFC8,
     OFFSET_IDS = 0xFD0,
 
     DHCSR_DEBUGEN = BIT(0),

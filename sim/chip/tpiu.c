@@ -7,8 +7,6 @@ enum {
     FIFO_BYTES = 16,
     OFFSET_SSPSR = 0x000,
     OFFSET_FFSR = 0x300,
-    OFFSET_DEVID = 0xFC8,
-    OFFSET_DEVTYPE = 0xFCC,
     DEVID_NRZ = BIT(11),
 };
 
@@ -28,14 +26,16 @@ void tpiu_configure(struct chip *chip)
     const uint32_t *regs = chip->regs, *faults = chip->faults;
     uint32_t divider = faults[FAULT_TRACE_CLOCK_DIVIDER] ? faults[FAULT_TRACE_CLOCK_DIVIDER] : 1;
     bool serial = regs[REG_TPIU_SPPR] == SPPR_NRZ || regs[REG_TPIU_SPPR] == SPPR_MANCHESTER;
+    struct swo_path path = chip->face->swo_path(chip);
+    double clock_ns =
+        path.clock_hz ? 1e9 / (path.clock_hz * (1 + chip->clock_error_ppm * 1e-6)) : chip->cycle_ns;
 
-    tpiu->clocked = regs[REG_DBGMCU_CR] & DBGMCU_TRACE_IOEN;
+    tpiu->clocked = path.drains;
     tpiu->framed = regs[REG_TPIU_FFCR] & FFCR_FORMATTER;
     tpiu->manchester =
         regs[REG_TPIU_SPPR] != SPPR_NRZ || faults[FAULT_MANCHESTER_STUCK] || faults[FAULT_NO_NRZ];
-    tpiu->on_pin = serial && !(regs[REG_DBGMCU_CR] & DBGMCU_TRACE_MODE) &&
-                   !peripherals_took_swo_pin(&chip->system.peripherals);
-    tpiu->bit_ns = chip->cycle_ns * divider * (serial ? regs[REG_TPIU_ACPR] + 1 : 1);
+    tpiu->on_pin = serial && path.reaches_pin;
+    tpiu->bit_ns = clock_ns * divider * (serial ? regs[REG_TPIU_ACPR] + 1 : 1);
     tpiu->byte_ns = tpiu->bit_ns * (serial && tpiu->manchester ? 20 : 10);
     if (tpiu->clocked)
         tpiu->stalled_bytes = 0;
@@ -45,7 +45,6 @@ void tpiu_configure(struct chip *chip)
 
 uint32_t tpiu_read(const struct chip *chip, uint32_t offset)
 {
-    enum reg reg = register_at(TPIU_BASE + offset);
     switch (offset) {
     case OFFSET_SSPSR:
         return 0xB;
@@ -53,10 +52,8 @@ uint32_t tpiu_read(const struct chip *chip, uint32_t offset)
         return 0x8;
     case OFFSET_DEVID:
         return 0x4A0 | (chip->faults[FAULT_NO_NRZ] ? 0 : DEVID_NRZ);
-    case OFFSET_DEVTYPE:
-        return 0x11;
     default:
-        return reg < REG_COUNT ? chip->regs[reg] : 0;
+        return register_read(chip, TPIU_BASE + offset);
     }
 }
 

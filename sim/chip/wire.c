@@ -72,7 +72,7 @@ static void reset_line(struct wire *wire)
     wire->first_request = true;
     /* Several ports would answer at once, which is as good as none. */
     wire->selected = face_of(wire)->multidrop ? NULL : wire->daps;
-    for (unsigned core = 0; core < face_of(wire)->core_count; core++)
+    for (unsigned core = 0; core < face_debug_ports(face_of(wire)); core++)
         dap_line_reset(&wire->daps[core]);
 }
 
@@ -83,7 +83,7 @@ static void select_target(struct wire *wire, uint32_t value)
     bool matches = (value ^ face->target_id) << 4 == 0;
     if (matches && face->multidrop && instance == RESCUE_INSTANCE)
         audit_hazard(wire->daps[0].chip, HAZARD_RESCUE_PORT);
-    wire->selected = matches && instance < face->core_count ? &wire->daps[instance] : NULL;
+    wire->selected = matches && instance < face_debug_ports(face) ? &wire->daps[instance] : NULL;
 }
 
 static void finish_write(struct wire *wire)

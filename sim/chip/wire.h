@@ -13,7 +13,7 @@ enum drive {
 };
 
 struct wire {
-    struct dap *daps; /* one for each core */
+    struct dap *daps; /* one for each debug port */
     uint32_t hz;
     bool tdi;
     bool swdio; /* what the chip puts out after the last rising edge */

@@ -116,8 +116,7 @@ int cpu_mask_priority(const struct cpu *cpu, bool for_waking)
 
 static uint8_t *frame_at(const struct cpu *cpu, uint32_t address)
 {
-    return address - RAM_BASE <= RAM_BYTES - FRAME_BYTES ? cpu->chip->system.ram + (address - RAM_BASE)
-                                                         : NULL;
+    return address - RAM_BASE <= RAM_BYTES - FRAME_BYTES ? chip_ram(cpu->chip) + (address - RAM_BASE) : NULL;
 }
 
 bool cpu_push_frame(struct cpu *cpu)

@@ -1,4 +1,4 @@
-/* cpu.h: the registers of Unicorn's Cortex-M3, and the stacking that it leaves to us (Armv7-M ARM, B1.5). */
+/* cpu.h: the registers of Unicorn's Cortex-M, and the stacking that it leaves to us (Armv7-M ARM, B1.5). */
 #pragma once
 #include <unicorn/unicorn.h>
 

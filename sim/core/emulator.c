@@ -9,6 +9,7 @@
 
 enum {
     LONGEST_SLEEP_STRIDE = 1 << 15,
+    PARKED_PC = 0x184,
     TRAP_SVC = 2,
     TRAP_BKPT = 7,
     TRAP_NONE = -1
@@ -16,7 +17,7 @@ enum {
 
 struct device_window {
     struct emulator *emulator;
-    uint32_t base, size;
+    uint32_t base;
 };
 
 struct emulator {
@@ -40,7 +41,7 @@ struct emulator {
     bool by_instruction; /* Breakpoints and steps need a hook on each instruction, not each block. */
     bool breakpoints;
     uint32_t it_from, it_bytes;
-    struct device_window windows[3];
+    struct device_window windows[MAX_WINDOWS + 1];
     struct timing timing;
 };
 
@@ -153,8 +154,10 @@ static void on_device_write(uc_engine *uc, uint64_t offset, unsigned size, uint6
 
 static void forget_translations(struct emulator *emulator)
 {
-    uc_ctl_remove_cache(emulator->cpu.uc, (uint64_t)0, (uint64_t)FLASH_BYTES);
-    uc_ctl_remove_cache(emulator->cpu.uc, (uint64_t)FLASH_BASE, (uint64_t)FLASH_BASE + FLASH_BYTES);
+    uint64_t flash_base = emulator->chip->face->flash_base;
+    if (!emulator->chip->face->vectors)
+        uc_ctl_remove_cache(emulator->cpu.uc, (uint64_t)0, (uint64_t)FLASH_BYTES);
+    uc_ctl_remove_cache(emulator->cpu.uc, flash_base, flash_base + FLASH_BYTES);
     uc_ctl_remove_cache(emulator->cpu.uc, (uint64_t)RAM_BASE, (uint64_t)RAM_BASE + RAM_BYTES);
 }
 
@@ -231,13 +234,14 @@ static void return_from_handler(struct emulator *emulator)
 static void sleep_towards(struct emulator *emulator, uint64_t cycle)
 {
     uint32_t cycles = (uint32_t)smaller(cycle - emulator->core.cycle, LONGEST_SLEEP_STRIDE);
-    take_stride(emulator, STRIDE_SLEEP, emulator->current->last_address, BIT(31 - __builtin_clz(cycles)));
+    uint32_t pc = emulator->chip->parked ? PARKED_PC : emulator->current->last_address;
+    take_stride(emulator, STRIDE_SLEEP, pc, BIT(31 - __builtin_clz(cycles)));
 }
 
 static void proceed(struct emulator *emulator)
 {
     uint64_t timer_cycle = advance_timers(emulator);
-    if (emulator->chip->locked_up) {
+    if (emulator->chip->locked_up || emulator->chip->parked) {
         sleep_towards(emulator, emulator->until_cycle);
     } else if (emulator->state == RETURNING) {
         return_from_handler(emulator);
@@ -330,6 +334,8 @@ static void memory_changed(struct core *core, uint32_t address, uint32_t size)
 static void free_emulator(struct core *core)
 {
     struct emulator *emulator = (struct emulator *)core;
+    if (emulator->hook) /* Unicorn leaks its map of a page of code that is still in use. */
+        forget_translations(emulator);
     if (emulator->cpu.uc)
         uc_close(emulator->cpu.uc);
     timing_clear(&emulator->timing);
@@ -339,27 +345,40 @@ static void free_emulator(struct core *core)
 static const struct core_ops emulator_ops = {
     run, step, halted, moment, tally, reset, read_register, write_register, memory_changed, free_emulator};
 
-static uc_err start_unicorn(struct emulator *emulator)
+static uc_err map_memory(struct emulator *emulator)
 {
-    const struct device_window windows[] = {{emulator, SYSTEM_MEMORY_BASE, SYSTEM_MEMORY_BYTES},
-                                            {emulator, PERIPHERAL_BASE, PERIPHERAL_BYTES},
-                                            {emulator, PPB_BASE, PPB_BYTES}};
-    uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &emulator->cpu.uc);
+    const struct face *face = emulator->chip->face;
     uc_engine *uc = emulator->cpu.uc;
     void *flash = (void *)emulator->chip->image->flash;
-    uc_hook trap_hook;
-    status = status ? status : uc_ctl_set_cpu_model(uc, UC_CPU_ARM_CORTEX_M3);
-    status = status ? status : uc_ctl_exits_enable(uc);
-    status = status ? status : uc_mem_map_ptr(uc, 0, FLASH_BYTES, UC_PROT_READ | UC_PROT_EXEC, flash);
-    status =
-        status ? status : uc_mem_map_ptr(uc, FLASH_BASE, FLASH_BYTES, UC_PROT_READ | UC_PROT_EXEC, flash);
-    status =
-        status ? status : uc_mem_map_ptr(uc, RAM_BASE, RAM_BYTES, UC_PROT_ALL, emulator->chip->system.ram);
-    for (size_t i = 0; !status && i < COUNT_OF(windows); i++) {
+    uc_err status = uc_mem_map_ptr(uc, face->flash_base, FLASH_BYTES, UC_PROT_READ | UC_PROT_EXEC, flash);
+    if (!status && face->flash_base && !face->vectors)
+        status = uc_mem_map_ptr(uc, 0, FLASH_BYTES, UC_PROT_READ | UC_PROT_EXEC, flash);
+    status = status ? status : uc_mem_map_ptr(uc, RAM_BASE, RAM_BYTES, UC_PROT_ALL, chip_ram(emulator->chip));
+    for (size_t i = 0; !status && i <= MAX_WINDOWS; i++) {
+        struct address_range range =
+            i < MAX_WINDOWS ? face->windows[i] : (struct address_range){PPB_BASE, PPB_BYTES};
         struct device_window *window = &emulator->windows[i];
-        *window = windows[i];
-        status = uc_mmio_map(uc, window->base, window->size, on_device_read, window, on_device_write, window);
+        *window = (struct device_window){emulator, range.base};
+        if (range.size)
+            status = uc_mmio_map(uc, range.base, range.size, on_device_read, window, on_device_write, window);
     }
+    return status;
+}
+
+/* The Armv8-M cores run as a Cortex-M7, which spares us the security states. */
+static uc_err start_unicorn(struct emulator *emulator)
+{
+    static const int models[] = {[CORTEX_M0PLUS] = UC_CPU_ARM_CORTEX_M0,
+                                 [CORTEX_M3] = UC_CPU_ARM_CORTEX_M3,
+                                 [CORTEX_M4F] = UC_CPU_ARM_CORTEX_M4,
+                                 [CORTEX_M7] = UC_CPU_ARM_CORTEX_M7};
+    uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &emulator->cpu.uc);
+    uc_engine *uc = emulator->cpu.uc;
+    uc_hook trap_hook;
+    status =
+        status ? status : uc_ctl_set_cpu_model(uc, models[smaller(emulator->chip->face->core, CORTEX_M7)]);
+    status = status ? status : uc_ctl_exits_enable(uc);
+    status = status ? status : map_memory(emulator);
     return status ? status : uc_hook_add(uc, &trap_hook, UC_HOOK_INTR, on_trap, emulator, 1, 0);
 }
 
@@ -370,7 +389,7 @@ struct core *emulator_new(struct chip *chip, struct sim_error *err)
     emulator->chip = emulator->cpu.chip = chip;
     uc_err status = start_unicorn(emulator);
     if (status) {
-        sim_fail(err, "Unicorn cannot make a Cortex-M3: %s", uc_strerror(status));
+        sim_fail(err, "Unicorn cannot make a Cortex-M: %s", uc_strerror(status));
         free_emulator(&emulator->core);
         return NULL;
     }
@@ -382,7 +401,8 @@ void emulator_forget_code(struct core *core)
 {
     struct emulator *emulator = (struct emulator *)core;
     timing_clear(&emulator->timing);
-    emulator->current = timing_add(&emulator->timing, emulator->chip, STRIDE_STALL, FLASH_BASE, 1);
+    emulator->current =
+        timing_add(&emulator->timing, emulator->chip, STRIDE_STALL, emulator->chip->face->flash_base, 1);
 }
 
 void emulator_record(struct core *core, struct stride_log *log)

@@ -125,13 +125,15 @@ static const struct core_ops player_ops = {run,   step,          halted,        
 struct sim_board *sim_board_from_tape(const struct sim_tape *tape, const struct sim_options *options)
 {
     const struct tape_header *header = tape->header;
-    struct sim_board *board = board_new(&header->image, options);
+    struct sim_board *board =
+        board_new(face_find(header->chip, &(struct sim_error){0}), &header->image, options);
     struct player *player = sim_allocate(1, sizeof *player);
     uint64_t random = options->seed;
     player->core = (struct core){&player_ops, header->first_cycle + 1 + sim_random(&random) % header->cycles};
     player->chip = &board->chip;
     player->tape = *tape;
     tally_lap(tape, header->cycles - 1, &player->whole_tape);
-    chip_start(&board->chip, &player->core);
+    board->chip.core = &player->core;
+    chip_start(&board->chip);
     return board;
 }

@@ -12,7 +12,8 @@ static bool find_tables(struct sim_tape *tape)
 {
     const struct tape_header *header = tape->header;
     if (memcmp(header->magic, TAPE_MAGIC, sizeof header->magic) != 0 ||
-        header->header_bytes != sizeof *header || header->cycles == 0)
+        header->header_bytes != sizeof *header || header->cycles == 0 ||
+        !memchr(header->chip, 0, sizeof header->chip) || !face_find(header->chip, &(struct sim_error){0}))
         return false;
     tape->checkpoints = (const uint32_t *)(header + 1);
     tape->index = (const struct tape_index *)(tape->checkpoints + tape_checkpoint_words(header));

@@ -19,6 +19,7 @@ struct tape_header {
     uint64_t first_cycle; /* the core's count when `system` was taken, just before the tape's first cycle */
     uint32_t cycles, slept;
     uint32_t stride_count, pc_count, played_count;
+    char chip[16];
     struct image image;
     struct system system;
 };

@@ -4,17 +4,31 @@ set(output_dir ${PROJECT_BINARY_DIR}/firmware)
 file(MAKE_DIRECTORY ${output_dir})
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 
-# firmware(NAME MHZ source... [DEFINE macro...]) builds firmware/NAME.elf.
+# For each chip: where its vectors go, its file in chips/, and its core.
+set(chip_stm32f103 0x08000000 stm32f103.c -mcpu=cortex-m3)
+set(chip_stm32h743 0x08000000 stm32h743.c -mcpu=cortex-m7 -mfloat-abi=hard)
+set(chip_nrf52840 0 fixed_clock.c -mcpu=cortex-m4 -mfloat-abi=hard)
+set(chip_rp2040 0x10000100 rp2.c -mcpu=cortex-m0plus)
+set(chip_rp2350 0x10000000 rp2.c -mcpu=cortex-m33 -mfloat-abi=hard)
+set(chip_cortex-m55 0 fixed_clock.c -mcpu=cortex-m33 -mfloat-abi=hard)
+
+# firmware(NAME MHZ source... [CHIP name] [DEFINE macro...] [OPTIONS flag...]) builds firmware/NAME.elf.
 function(firmware name mhz)
-    cmake_parse_arguments(ARG "" "" "DEFINE" ${ARGN})
-    set(sources startup.c ${ARG_UNPARSED_ARGUMENTS})
+    cmake_parse_arguments(ARG "" "CHIP" "DEFINE;OPTIONS" ${ARGN})
+    if(NOT ARG_CHIP)
+        set(ARG_CHIP stm32f103)
+    endif()
+    set(core ${chip_${ARG_CHIP}})
+    list(POP_FRONT core flash chip_source)
+    set(sources startup.c chips/${chip_source} ${ARG_UNPARSED_ARGUMENTS})
     list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
     list(TRANSFORM ARG_DEFINE PREPEND -D)
     add_custom_command(OUTPUT ${output_dir}/${name}.elf
-        COMMAND ${ARM_GCC} -mcpu=cortex-m3 -mthumb -std=gnu17 -O2 -g -Wall -Wextra -ffreestanding -nostdlib
+        COMMAND ${ARM_GCC} ${core} -mthumb -std=gnu17 -O2 -g -Wall -Wextra -ffreestanding -nostdlib
             -ffunction-sections -Wl,--gc-sections -DCORE_MHZ=${mhz} ${ARG_DEFINE} -I${CMAKE_CURRENT_SOURCE_DIR}
-            -T${CMAKE_CURRENT_SOURCE_DIR}/stm32f103.ld ${sources} -o ${output_dir}/${name}.elf
-        DEPENDS ${sources} ${headers} stm32f103.ld
+            ${ARG_OPTIONS} -Wl,--defsym=flash_start=${flash},-n
+            -T${CMAKE_CURRENT_SOURCE_DIR}/memory.ld ${sources} -o ${output_dir}/${name}.elf
+        DEPENDS ${sources} ${headers} memory.ld
         COMMENT "Building firmware/${name}.elf"
         VERBATIM)
     set(images ${images} ${output_dir}/${name}.elf PARENT_SCOPE)
@@ -33,5 +47,11 @@ firmware(printer 72 printer.c DEFINE SETS_UP_TRACE=1)
 firmware(printer-passive 72 printer.c DEFINE SETS_UP_TRACE=0)
 firmware(takes-pin 72 takes_pin.c)
 firmware(exceptions 8 exceptions.c)
+firmware(stm32h743 120 portable.c CHIP stm32h743 DEFINE TRACE_CLOCK=1)
+firmware(stm32h743-no-trace-clock 120 portable.c CHIP stm32h743 DEFINE TRACE_CLOCK=0)
+firmware(nrf52840 64 portable.c CHIP nrf52840)
+firmware(rp2040 48 portable.c CHIP rp2040 DEFINE TWO_CORES)
+firmware(rp2350 48 portable.c CHIP rp2350 DEFINE TWO_CORES)
+firmware(cortex-m55 32 portable.c CHIP cortex-m55)
 
 add_custom_target(firmware ALL DEPENDS ${images})

@@ -1,4 +1,4 @@
-/* The vector table, and what runs before main(). */
+/* The vector table, and what runs before main(). The interrupts are named as on an STM32. */
 #include "stm32f103.h"
 
 extern uint32_t ramfunc_start[], ramfunc_end[], ramfunc_load[], data_start[], data_end[], data_load[];
@@ -18,38 +18,6 @@ void SysTick_Handler(void) __attribute__((weak, alias("Default_Handler")));
 void TIM2_IRQHandler(void) __attribute__((weak, alias("Default_Handler")));
 void TIM3_IRQHandler(void) __attribute__((weak, alias("Default_Handler")));
 
-/* 8 MHz is the internal oscillator, 64 MHz half of it times 16, and 72 MHz the crystal times 9. */
-static void start_clock(void)
-{
-    enum {
-        HSEON = 1 << 16,
-        HSERDY = 1 << 17,
-        PLLON = 1 << 24,
-        PLLRDY = 1 << 25
-    };
-    enum {
-        SELECT_PLL = 2,
-        USING_PLL = 8,
-        APB1_HALF = 4 << 8,
-        PLL_FROM_HSE = 1 << 16
-    };
-    if (CORE_MHZ == 8)
-        return;
-    FLASH_ACR = 0x12; /* prefetch, and two wait states */
-    if (CORE_MHZ == 72) {
-        RCC_CR |= HSEON;
-        while (!(RCC_CR & HSERDY)) {
-        }
-    }
-    RCC_CFGR = APB1_HALF | (CORE_MHZ == 72 ? PLL_FROM_HSE | (9 - 2) << 18 : (16 - 2) << 18);
-    RCC_CR |= PLLON;
-    while (!(RCC_CR & PLLRDY)) {
-    }
-    RCC_CFGR |= SELECT_PLL;
-    while (!(RCC_CFGR & USING_PLL)) {
-    }
-}
-
 static void copy_words(uint32_t *to, const uint32_t *end, const uint32_t *from)
 {
     while (to < end)
@@ -58,6 +26,10 @@ static void copy_words(uint32_t *to, const uint32_t *end, const uint32_t *from)
 
 void Reset_Handler(void)
 {
+#ifdef __ARM_FP
+    REGISTER(0xE000ED88) |= 0xF << 20; /* CPACR */
+    __asm__ volatile("dsb\n isb" ::: "memory");
+#endif
     copy_words(ramfunc_start, ramfunc_end, ramfunc_load);
     copy_words(data_start, data_end, data_load);
     for (uint32_t *word = bss_start; word < bss_end; word++)

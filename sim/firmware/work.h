@@ -7,7 +7,9 @@ static inline __attribute__((always_inline)) uint32_t churn(uint32_t x, uint32_t
 {
     do {
         x = xorshift(xorshift(x));
+#ifdef __ARM_FEATURE_IDIV
         x += 0xFFFFFFFFU / (x | 1);
+#endif
     } while (--rounds);
     return x;
 }

@@ -151,7 +151,9 @@ static void enter_debug(struct stlink *stlink, const uint8_t *arguments, uint8_t
     enum {
         ENTER_SWD = 0xA3
     };
-    stlink->in_debug_mode = arguments[0] == ENTER_SWD && sim_board_connect(stlink->board);
+    /* An ST-Link cannot wake a dormant port. */
+    bool awake = stlink->board->chip.face->mode_at_power_on != WIRE_DORMANT;
+    stlink->in_debug_mode = arguments[0] == ENTER_SWD && awake && sim_board_connect(stlink->board);
     data[0] = stlink->in_debug_mode ? STATUS_OK : STATUS_NO_TARGET;
 }
 

@@ -60,7 +60,10 @@ enum ack swd_access_dp(struct swd_master *master, uint32_t reg, bool read, uint3
 
 static enum ack select_bank(struct swd_master *master, uint8_t ap, uint32_t reg)
 {
-    uint32_t select = (uint32_t)ap << 24 | (reg & 0xF0);
+    const struct face *face = master->dap->chip->face;
+    uint32_t port =
+        face->port_blocks ? face->ports[ap % MAX_PORTS].address + AP_V6_OFFSET : (uint32_t)ap << 24;
+    uint32_t select = port | (reg & 0xF0);
     if (master->select_known && master->select == select)
         return ACK_OK;
     enum ack ack = put(master, DP_SELECT, select);

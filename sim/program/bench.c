@@ -2,8 +2,7 @@
 
 #include <time.h>
 
-#include "sim/core/emulator.h"
-#include "sim/program/loader.h"
+#include "sim/live.h"
 #include "sim/program/truth_json.h"
 
 enum {
@@ -29,15 +28,9 @@ bool bench_start(struct bench *bench, const char *firmware, const struct sim_opt
         bench->epoch_ns = monotonic_ns();
         return bench->board;
     }
-    if (!load_firmware(firmware, &bench->image, err))
-        return false;
-    bench->board = bench->stlink.board = board_new(&bench->image, options);
-    struct core *core = emulator_new(&bench->board->chip, err);
-    if (!core)
-        return false;
-    chip_start(&bench->board->chip, core);
+    bench->board = bench->stlink.board = sim_board_from_elf(bench->chip, firmware, options, err);
     bench->epoch_ns = monotonic_ns();
-    return true;
+    return bench->board;
 }
 
 void bench_stop(struct bench *bench)
@@ -51,12 +44,7 @@ bool bench_load(struct bench *bench, const char *firmware, struct sim_error *err
 {
     if (bench->guest)
         return sim_fail(err, "%s cannot load other firmware; start another board", bench->guest->name);
-    if (!load_firmware(firmware, &bench->image, err))
-        return false;
-    sim_board_reset(bench->board);
-    emulator_forget_code(bench->board->chip.core);
-    audit_restart_profiles(&bench->board->chip);
-    return true;
+    return sim_board_load(bench->board, firmware, err);
 }
 
 static void pass_on_swo(struct bench *bench)

@@ -5,7 +5,7 @@
 #include "sim/usb/port.h"
 
 struct bench {
-    struct image image;
+    const char *chip;               /* or NULL */
     const struct guest_kind *guest; /* NULL for a Cortex-M */
     struct sim_board *board;
     struct stlink stlink;

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool load_segments(Elf *elf, const char *path, struct image *image, struct sim_error *err)
+static bool load_segments(Elf *elf, const char *path, const struct face *face, struct image *image,
+                          struct sim_error *err)
 {
     size_t count = 0, file_size, loaded = 0;
     const char *file = elf_rawfile(elf, &file_size);
@@ -21,9 +22,10 @@ static bool load_segments(Elf *elf, const char *path, struct image *image, struc
         const Elf32_Phdr *segment = &segments[i];
         if (segment->p_type != PT_LOAD || segment->p_filesz == 0)
             continue;
-        uint64_t offset = segment->p_paddr - FLASH_BASE;
+        uint64_t offset = segment->p_paddr - face->flash_base;
         if (offset + segment->p_filesz > FLASH_BYTES)
-            return sim_fail(err, "%s does not fit the board's 64 KiB of flash at 0x08000000", path);
+            return sim_fail(err, "%s does not fit the board's 64 KiB of flash at 0x%08x; is --chip %s right?",
+                            path, face->flash_base, face->name);
         if ((uint64_t)segment->p_offset + segment->p_filesz > file_size)
             return sim_fail(err, "%s is cut short; build it again", path);
         memcpy(image->flash + offset, file + segment->p_offset, segment->p_filesz);
@@ -64,19 +66,20 @@ static bool load_functions(Elf *elf, bool weak, struct image *image)
     return true;
 }
 
-static bool read_elf(Elf *elf, const char *path, struct image *image, struct sim_error *err)
+static bool read_elf(Elf *elf, const char *path, const struct face *face, struct image *image,
+                     struct sim_error *err)
 {
     const Elf32_Ehdr *header = elf ? elf32_getehdr(elf) : NULL;
     if (!header || header->e_machine != EM_ARM || header->e_ident[EI_DATA] != ELFDATA2LSB)
         return sim_fail(err, "%s is not an ELF file for a little-endian Arm; give the linked firmware", path);
-    if (!load_segments(elf, path, image, err))
+    if (!load_segments(elf, path, face, image, err))
         return false;
     /* Weak symbols come last, so that a function is known by its own name rather than an alias. */
     return (load_functions(elf, false, image) && load_functions(elf, true, image)) ||
            sim_fail(err, "%s has more than the %d functions that the board can count", path, MAX_FUNCTIONS);
 }
 
-bool load_firmware(const char *path, struct image *image, struct sim_error *err)
+bool load_firmware(const char *path, const struct face *face, struct image *image, struct sim_error *err)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
@@ -84,7 +87,7 @@ bool load_firmware(const char *path, struct image *image, struct sim_error *err)
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ, NULL);
     struct image *loaded = sim_allocate(1, sizeof *loaded);
-    bool ok = read_elf(elf, path, loaded, err);
+    bool ok = read_elf(elf, path, face, loaded, err);
     if (ok)
         *image = *loaded;
     free(loaded);

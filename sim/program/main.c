@@ -15,7 +15,7 @@ enum {
 };
 
 struct arguments {
-    const char *firmware, *truth_path, *tape_path;
+    const char *chip, *firmware, *truth_path, *tape_path;
     const struct guest_kind *guest;
     double tape_seconds;
     struct sim_options board;
@@ -48,11 +48,12 @@ static void print_help(void)
 {
     puts("usage: probeprof-sim [options] firmware.elf\n"
          "\n"
-         "Runs firmware on a virtual STM32F103 with an ST-Link, and prints\n"
+         "Runs firmware on a virtual chip with an ST-Link, and prints\n"
          "'ready stlink=PORT control=PORT' when it listens. To attach:\n"
          "  openocd -f interface/stlink-dap.cfg -c 'st-link backend tcp PORT' -f target/stm32f1x.cfg\n"
          "\n"
-         "  --chip NAME           be another chip; see below\n"
+         "  --chip NAME           stm32f103 (the default), stm32h743, nrf52840, rp2040, rp2350,\n"
+         "                        cortex-m55, or one of those at the end\n"
          "  --truth FILE          write what really happened, on 'truth' and at exit\n"
          "  --ppm N               error of the board's clock (30)\n"
          "  --seed N              seed for the faults that strike at random (1)\n"
@@ -157,8 +158,8 @@ static bool take_option(struct arguments *arguments, int option, const char *wor
         return true;
     case 'c':
         arguments->guest = guest_kind_find(optarg);
-        return arguments->guest ||
-               sim_fail(err, "there is no chip called '%.60s'; --help lists them", optarg);
+        arguments->chip = optarg;
+        return arguments->guest || face_find(optarg, err);
     case 't':
         arguments->truth_path = optarg;
         return true;
@@ -238,6 +239,7 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments, 
 static bool run(struct bench *bench, const struct arguments *arguments, struct sim_error *err)
 {
     bench->guest = arguments->guest;
+    bench->chip = arguments->chip;
     bench->truth_path = arguments->truth_path;
     bench->latency_ns = arguments->latency_us * 1000;
     bench->stlink.version = arguments->plug.stlink;

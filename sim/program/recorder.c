@@ -112,12 +112,15 @@ static bool run_firmware(struct chip *chip, double seconds, struct recording *re
 {
     struct tape_header *header = &recording->header;
     uint64_t cycles = choose_length(&chip->system, seconds);
+    if (chip->next)
+        return sim_fail(err, "a tape holds one core, and the %s has two", chip->face->name);
     if (cycles > INT32_MAX)
         return sim_fail(err, "a tape holds 2^31 cycles at most; ask for fewer --seconds");
     memcpy(header->magic, TAPE_MAGIC, sizeof header->magic);
     header->header_bytes = sizeof *header;
     header->first_cycle = chip->core->cycle;
     header->cycles = (uint32_t)cycles;
+    snprintf(header->chip, sizeof header->chip, "%s", chip->face->name);
     header->image = *chip->image;
     header->system = chip->system;
 

@@ -43,6 +43,18 @@ static json_t *link_json(const struct sim_link_counts *counts, uint32_t wire_hz)
     return link;
 }
 
+static json_t *cores_json(const struct sim_truth *truth)
+{
+    json_t *cores = json_array();
+    for (size_t i = 0; i < truth->core_count; i++) {
+        json_t *core = profile_json(&truth->cores[i].profile);
+        set_count(core, "halts", truth->cores[i].halts);
+        set_count(core, "pcsr_reads", truth->cores[i].pcsr_reads);
+        json_array_append_new(cores, core);
+    }
+    return cores;
+}
+
 static void add_lists(json_t *root, const struct sim_truth *truth)
 {
     json_t *strays = json_array(), *hazards = json_array(), *changes = json_array();
@@ -54,8 +66,9 @@ static void add_lists(json_t *root, const struct sim_truth *truth)
         json_array_append_new(hazards, json_string(truth->hazards[i]));
     for (size_t i = 0; i < truth->left_changed_count; i++) {
         const struct sim_changed_register *change = &truth->left_changed[i];
-        json_array_append_new(changes, json_pack("{ss sI sI}", "register", change->name, "was",
-                                                 (json_int_t)change->was, "now", (json_int_t)change->now));
+        json_array_append_new(changes,
+                              json_pack("{ss si sI sI}", "register", change->name, "core", (int)change->core,
+                                        "was", (json_int_t)change->was, "now", (json_int_t)change->now));
     }
     json_object_set_new(root, "stray_writes", strays);
     json_object_set_new(root, "hazards", hazards);
@@ -79,6 +92,7 @@ bool truth_write_json(const char *path, const struct sim_truth *truth, struct gu
     set_count(root, "resets", truth->resets);
     set_count(root, "writes", truth->writes);
     set_count(root, "writes_while_halted", truth->writes_while_halted);
+    json_object_set_new(root, "cores", cores_json(truth));
     add_lists(root, truth);
     json_object_set_new(root, "swo", swo_json(&truth->swo));
     json_object_set_new(root, "link", link_json(&truth->link, pace.wire_hz));

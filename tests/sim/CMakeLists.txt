@@ -10,6 +10,11 @@ endforeach()
 add_subdirectory(k3)
 
 pkg_check_modules(SIM_TEST_JANSSON REQUIRED IMPORTED_TARGET jansson)
+foreach(name sim_captures sim_faces)
+    pp_test(${name} SOURCES live_rig.c LINK sim_rig sim_live)
+    add_dependencies(${name}_test firmware)
+endforeach()
+
 pp_test(sim_program SOURCES live_board.c LINK PkgConfig::SIM_TEST_JANSSON m)
 target_compile_definitions(sim_program_test PRIVATE SIM_PROGRAM="$<TARGET_FILE:probeprof-sim>")
 add_dependencies(sim_program_test probeprof-sim firmware)

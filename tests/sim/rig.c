@@ -34,9 +34,17 @@ struct rig *rig_start(void **state, const char *firmware, uint64_t seed, const c
         fail_msg("%s", err.text);
     rig->board = sim_board_from_tape(rig->tape, &(struct sim_options){.seed = seed});
     assert_true(sim_board_connect(rig->board));
-    if (fault && !sim_board_set_fault(rig->board, fault, &err))
-        fail_msg("%s", err.text);
+    rig->flash_base = 0x08000000;
+    if (fault)
+        rig_fault(rig, fault);
     return rig;
+}
+
+void rig_fault(struct rig *rig, const char *fault)
+{
+    struct sim_error err;
+    if (!sim_board_set_fault(rig->board, fault, &err))
+        fail_msg("%s", err.text);
 }
 
 uint32_t rig_read(struct rig *rig, uint32_t address)
@@ -78,9 +86,9 @@ void rig_start_swo(struct rig *rig, uint32_t period, enum step left_out)
         rig_write(rig, DWT_CTRL, counting | PCSAMPLENA);
 }
 
-static bool is_code(uint32_t pc)
+static bool is_code(const struct rig *rig, uint32_t pc)
 {
-    return pc % 2 == 0 && (pc - 0x08000000 < 0x1000 || pc - 0x20000000 < 0x100);
+    return pc % 2 == 0 && (pc - rig->flash_base < 0x1000 || pc - 0x20000000 < 0x100);
 }
 
 static size_t decode_packet(struct rig *rig, const uint8_t *bytes, size_t left)
@@ -88,7 +96,7 @@ static size_t decode_packet(struct rig *rig, const uint8_t *bytes, size_t left)
     static const uint8_t sync[] = {0, 0, 0, 0, 0, 0x80};
     uint32_t pc =
         left >= 5 ? (uint32_t)(bytes[1] | bytes[2] << 8 | bytes[3] << 16) | (uint32_t)bytes[4] << 24 : 0;
-    if (bytes[0] == 0x17 && is_code(pc)) {
+    if (bytes[0] == 0x17 && is_code(rig, pc)) {
         rig->pcs[rig->sample_count++] = pc;
         return 5;
     }

@@ -58,6 +58,7 @@ enum step {
 struct rig {
     struct sim_tape *tape;
     struct sim_board *board;
+    uint32_t flash_base;
     uint8_t bytes[1 << 18];
     size_t byte_count;
     uint32_t pcs[1 << 17]; /* 0 for sleep */
@@ -71,6 +72,9 @@ int rig_free(void **state);
 
 /* A connected board with an exact clock, in place of the rig's last. `fault` may be NULL. */
 struct rig *rig_start(void **state, const char *firmware, uint64_t seed, const char *fault);
+/* The same with cores that run their firmware, a millisecond after power-on. `chip` may be NULL. */
+struct rig *rig_start_live(void **state, const char *chip, const char *firmware);
+void rig_fault(struct rig *rig, const char *fault);
 uint32_t rig_read(struct rig *rig, uint32_t address);
 void rig_write(struct rig *rig, uint32_t address, uint32_t value);
 void rig_wait(struct rig *rig, uint64_t ns);

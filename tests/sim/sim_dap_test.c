@@ -11,12 +11,12 @@ enum {
 
 static enum ack try_transfer(struct rig *rig, unsigned request, uint32_t data)
 {
-    return dap_transfer(&rig->board->dap, request, &data);
+    return dap_transfer(rig->board->daps, request, &data);
 }
 
 static uint32_t transfer(struct rig *rig, unsigned request, uint32_t data)
 {
-    assert_int_equal(dap_transfer(&rig->board->dap, request, &data), 1);
+    assert_int_equal(dap_transfer(rig->board->daps, request, &data), 1);
     return data;
 }
 
@@ -29,7 +29,7 @@ static void aim(struct rig *rig, uint32_t csw, uint32_t address)
 static void only_dpidr_is_answered_after_a_line_reset(void **state)
 {
     struct rig *rig = rig_start(state, "loop1024", 1, NULL);
-    dap_line_reset(&rig->board->dap);
+    dap_line_reset(rig->board->daps);
     assert_int_equal(try_transfer(rig, SWD_READ | 0x4, 0), 7);
     assert_int_equal(transfer(rig, SWD_READ | 0x0, 0), 0x1BA01477);
     assert_int_equal(transfer(rig, SWD_READ | 0x4, 0) >> 28, 0xF);

@@ -1,7 +1,7 @@
-/* STM32F103C8, as on a Blue Pill. */
+/* As much memory as an STM32F103C8 has. The command line gives flash_start. */
 MEMORY
 {
-    FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 64K
+    FLASH (rx) : ORIGIN = flash_start, LENGTH = 64K
     RAM (rwx)  : ORIGIN = 0x20000000, LENGTH = 20K
 }
 
