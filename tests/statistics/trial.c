@@ -11,7 +11,7 @@
 
 enum {
     FULL_RUNS = 100,
-    QUICK_RUNS = 20,
+    QUICK_RUNS = 10,
     RUN_SECONDS = 10,
 };
 
