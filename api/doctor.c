@@ -128,6 +128,8 @@ static bool check_debug_port(struct doctor *doctor)
     char id[32] = "";
     if (info->debug_port_id)
         snprintf(id, sizeof id, ", DPIDR 0x%08" PRIx32, info->debug_port_id);
+    if (!info->wire_hz)
+        return report(doctor, DEBUG_PORT, PP_GRADE_OK, "", "answers%s", id);
     return report(doctor, DEBUG_PORT, PP_GRADE_OK, "", "answers at %" PRIu32 " kHz%s", info->wire_hz / 1000,
                   id);
 }

@@ -12,6 +12,7 @@ struct pp_options {
     bool wants_code; /* Instructions will be shown, which a recording does not hold. */
 
     struct pp_probe_options probe;
+    const char *swo_from; /* "serial:DEVICE" or "tcp:HOST:PORT"; NULL: the probe captures SWO. */
     const char *target;
     enum pp_method method;
     uint32_t clock_hz, baud, samples_per_s;

@@ -1,6 +1,7 @@
 #include "api/rig.h"
 
 #include "base/os/clock.h"
+#include "probe/swo_from.h"
 
 static struct pp_source_options source_options(const struct pp_options *options, struct pp_symbols *symbols)
 {
@@ -31,7 +32,12 @@ bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, str
     if (!pp_source_plan(&wanted, &probe_options, &port, err))
         return false;
     probe_options.hurry = hurry;
-    rig->probe = pp_probe_open(&probe_options, err);
+    probe_options.allow_halt = options->allow_halt;
+    probe_options.max_halt_ns = options->max_halt_ns;
+    probe_options.announce = options->announce;
+    rig->probe = options->swo_from
+                     ? pp_probe_open_with_swo_from(options->swo_from, options->baud, &probe_options, err)
+                     : pp_probe_open(&probe_options, err);
     return rig->probe;
 }
 

@@ -16,6 +16,7 @@ pp_library(pp_base
         os/path.c
         os/terminal.c
         os/process.c
+        os/serial.c
         os/socket.c
         os/thread.c
         os/usb_names.c

@@ -13,6 +13,10 @@ pp_library(pp_probe
         cmsis_dap/commands.c
         cmsis_dap/hid.c
         drivers.c
+        gdb/attach.c
+        gdb/gdb.c
+        gdb/link.c
+        gdb/memory.c
         jlink/jlink.c
         native/native.c
         native/swo_pump.c
@@ -26,6 +30,8 @@ pp_library(pp_probe
         openocd/tpiu.c
         stlink/commands.c
         stlink/stlink.c
+        swo_from.c
+        swo_from_source.c
         usb/choice.c
         usb/discovery.c
         usb/usb.c

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "probe/gdb/gdb.h"
 #include "probe/openocd/openocd.h"
 #include "probe/usb/choice.h"
 
@@ -12,6 +13,7 @@ static const struct pp_probe_driver drivers[] = {
     {"jlink", "jlink[:SERIAL]", "a J-Link on USB", pp_jlink_open},
     {"cmsis-dap", "cmsis-dap[:SERIAL]", "a CMSIS-DAP probe on USB, v1 or v2", pp_cmsis_dap_open},
     {"stlink", "stlink[:SERIAL]", "an ST-Link V2, V2-1 or V3 on USB", pp_stlink_open},
+    {"gdb", "gdb:HOST:PORT", "any adapter, through a GDB server; needs --allow-halt", pp_gdb_open},
 };
 
 const struct pp_probe_driver *pp_probe_driver(size_t index)

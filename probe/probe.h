@@ -46,7 +46,10 @@ struct pp_probe_info {
     uint32_t swo_usual_baud; /* The fastest that it carries safely; 0 if it cannot capture SWO. */
     char swo_obstacle[160];  /* Why it cannot. */
     uint32_t swo_buffer_bytes;
-    bool swo_shared; /* Someone else is capturing, at `swo_usual_baud`, which must not change. */
+    bool swo_shared;      /* Someone else is capturing, at `swo_usual_baud`, which must not change. */
+    char swo_advice[240]; /* What to check if SWO is silent or garbled; "" if the probe's own pin takes it. */
+
+    uint64_t opening_halt_ns; /* For how long, at most, opening the probe halted the core. */
 };
 
 struct pp_probe;
@@ -68,6 +71,8 @@ struct pp_probe_ops {
      * meanwhile. `*count` may be 0. PP_E_UNSUPPORTED if it does not work here. */
     bool (*sample_pcs)(struct pp_probe *probe, uint32_t *pcs, size_t *count, pp_error *err);
 
+    /* The next three are needed only where `swo_usual_baud` is set. A receiver that goes away clears that. */
+
     /* Starts capturing NRZ from a pin that runs at `*baud`, which is the trace clock over `divider`, and
      * sets `*baud` to the receiver's real rate. PP_E_UNSUPPORTED if the rate is refused. The TPIU is set up
      * already; a server may write the same settings again. */
@@ -78,6 +83,9 @@ struct pp_probe_ops {
 
     /* Appends the bytes captured since the last call. Sets `*overran` if the probe may have dropped some. */
     bool (*swo_read)(struct pp_probe *probe, struct pp_buffer *bytes, bool *overran, pp_error *err);
+
+    /* Optional: asks a server to capture at `baud` for the clients of its own SWO port; 0 ends that. */
+    bool (*swo_serve)(struct pp_probe *probe, uint32_t baud, pp_error *err);
 
     /* Lets time pass, and keeps draining SWO. */
     bool (*wait)(struct pp_probe *probe, uint64_t ns, pp_error *err);
@@ -119,14 +127,18 @@ struct pp_probe_options {
         *target_selects; /* Multidrop debug ports to try if nothing else answers; ended by 0. May be NULL. */
     /* Open on this port: no core is looked for, and no other access port is touched. May be NULL. */
     const struct pp_access_port *port;
-    uint32_t wire_hz;         /* 0 leaves the choice to the driver. */
-    const atomic_bool *hurry; /* Once set, a busy server is no longer waited for. May be NULL. */
+    uint32_t wire_hz;                   /* 0 leaves the choice to the driver. */
+    bool allow_halt;                    /* On opening. The core is then resumed at once. */
+    uint64_t max_halt_ns;               /* 0: no limit. */
+    void (*announce)(const char *text); /* Tells the user of a halt before it happens. May be NULL. */
+    const atomic_bool *hurry;           /* Once set, a busy server is no longer waited for. May be NULL. */
     /* Not one clock is sent on opening, and never SWD. The probe has only close, wait, now_ns and jtag_shift.
      * PP_E_UNSUPPORTED if it has no raw JTAG. */
     bool jtag_only;
 };
 
-/* Attaches without halting or resetting. A started OpenOCD lives no longer than the calling thread. */
+/* Attaches without a reset, and without a halt unless one is allowed. A started OpenOCD lives no longer than
+ * the calling thread. */
 struct pp_probe *pp_probe_open(const struct pp_probe_options *options, pp_error *err);
 
 /* NULL is harmless. */

@@ -1,5 +1,6 @@
 pp_library(pp_protocols
     SOURCES
+        gdb_remote.c
         gmon.c
         itm.c
         itm_evidence.c

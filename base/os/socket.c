@@ -136,6 +136,12 @@ bool pp_socket_send(struct pp_socket *socket, const void *data, size_t size)
     return true;
 }
 
+void pp_socket_acknowledge_at_once(struct pp_socket *socket)
+{
+    int on = 1;
+    setsockopt(socket->descriptor, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+}
+
 bool pp_socket_receive(struct pp_socket *socket, struct pp_buffer *received, uint64_t timeout_ns)
 {
     if (timeout_ns && !wait_until_ready(socket->descriptor, POLLIN, timeout_ns))

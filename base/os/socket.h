@@ -25,5 +25,9 @@ bool pp_socket_is_local(const struct pp_socket *socket);
 /* False if the connection is gone, or the peer takes nothing for a second. */
 bool pp_socket_send(struct pp_socket *socket, const void *data, size_t size);
 
+/* Call it before each wait for a peer that sends one answer in several pieces. Without it, each piece after
+ * the first can be held back until TCP's delayed acknowledgement, 40 ms later. */
+void pp_socket_acknowledge_at_once(struct pp_socket *socket);
+
 /* Appends what arrives first within the time, which may be nothing. False if the connection is gone. */
 bool pp_socket_receive(struct pp_socket *socket, struct pp_buffer *received, uint64_t timeout_ns);

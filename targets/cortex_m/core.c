@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/os/clock.h"
 #include "base/os/path.h"
 #include "base/warning.h"
 #include "targets/catalog.h"
@@ -91,6 +92,8 @@ static void describe(struct pp_core *core)
     pp_event_list_add_text(notes, PP_EVENT_SETTING, 0, PP_SETTING_TARGET, "%s", core->target_name);
     pp_event_list_add_text(notes, PP_EVENT_SETTING, 0, PP_SETTING_CORE, "%s", core->identity.core_name);
     pp_event_list_add_text(notes, PP_EVENT_SETTING, 0, PP_SETTING_PROBE, "%s", info->name);
+    if (info->opening_halt_ns)
+        pp_event_list_add(notes, PP_EVENT_HALT, 0, (uint32_t)(info->opening_halt_ns / PP_US), 0);
     for (const struct pp_chip_region *region = core->chip.regions;
          region < core->chip.regions + core->chip.region_count; region++)
         pp_event_list_add_text(notes, PP_EVENT_REGION, 0, 0, "%s=0x%08" PRIx32 "-0x%08" PRIx32, region->name,

@@ -14,7 +14,7 @@ static void withdraw_samples(struct pp_event_list *events, bool polled_too)
         enum pp_event_kind kind = events->events[i].kind;
         bool describes_run = kind == PP_EVENT_CLOCK || kind == PP_EVENT_PERIOD ||
                              kind == PP_EVENT_GAP_BEGIN || kind == PP_EVENT_GAP_END ||
-                             pp_event_has_text(&events->events[i]);
+                             kind == PP_EVENT_HALT || pp_event_has_text(&events->events[i]);
         bool polled = kind == PP_EVENT_POLLED_PC || kind == PP_EVENT_POLLED_SLEEP;
         if (describes_run || (polled && !polled_too))
             events->events[kept++] = events->events[i];

@@ -184,8 +184,9 @@ static bool try_next_guess(struct pp_swo_pilot *pilot, struct pp_run_context *ru
         pilot, run, PP_WARN_SWO_GARBLED, err,
         "SWO gives only garbage %s. Half, double and a quarter of that clock were no better. %s",
         pilot->first_garbage,
-        clock->given_hz ? "Check --clock, or leave it out."
-                        : "Check the SWO wire and its ground, or try a lower --baud.");
+        clock->given_hz                  ? "Check --clock, or leave it out."
+        : run->probe->info.swo_advice[0] ? run->probe->info.swo_advice
+                                         : "Check the SWO wire and its ground, or try a lower --baud.");
 }
 
 static bool give_up_on_silence(struct pp_swo_pilot *pilot, struct pp_run_context *run, pp_error *err)
@@ -206,6 +207,11 @@ static bool give_up_on_silence(struct pp_swo_pilot *pilot, struct pp_run_context
             pilot, run, PP_WARN_SWO_SILENT, err,
             "SWO carries other packets but no PC samples: the chip may forbid non-invasive "
             "debug, or the firmware's prints may fill the link.");
+    if (run->probe->info.swo_advice[0])
+        return pp_swo_pilot_give_up(
+            pilot, run, PP_WARN_SWO_SILENT, err,
+            "The core runs and trace is on, but nothing comes from its SWO pin (%s). %s", pin,
+            run->probe->info.swo_advice);
     return pp_swo_pilot_give_up(
         pilot, run, PP_WARN_SWO_SILENT, err,
         "The core runs and trace is on, but nothing reaches the probe. The SWO pin (%s) may not "
@@ -307,6 +313,9 @@ bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, 
 {
     if (pilot->failure)
         return true;
+    if (!run->probe->info.swo_usual_baud)
+        return pp_swo_pilot_give_up(pilot, run, PP_WARN_SWO_UNAVAILABLE, err, "SWO ended at %.1f s: %s.",
+                                    (double)pp_run_time(run) / 1e9, run->probe->info.swo_obstacle);
     if (!pilot->stream.open)
         return start(pilot, run, clock, poller, err);
 

@@ -99,9 +99,12 @@ enum {
 
 static const struct option options[] = {
     {"--target", "", "CHIP", SAMPLING, read_text, FIELD(options.target), "the chip; identified if left out"},
-    {"--probe", "", "PROBE", ATTACHING, read_text, FIELD(options.probe.spec), "auto, or openocd[:HOST:PORT]"},
+    {"--probe", "", "PROBE", ATTACHING, read_text, FIELD(options.probe.spec),
+     "auto, or one from `probeprof list probes`"},
     {"--openocd-file", "-f", "FILE", ATTACHING, read_item, FIELD(openocd_files),
      "start OpenOCD with this file (repeatable)"},
+    {"--swo-from", "", "SOURCE", ATTACHING, read_text, FIELD(options.swo_from),
+     "serial:DEVICE or tcp:HOST:PORT"},
     {"--method", "", "auto|swo|pcsr", SAMPLING, read_choice, FIELD(options.method),
      "how PC samples are taken"},
     {"--clock", "", "HZ", SAMPLING, read_hz, FIELD(options.clock_hz), "the core clock; measured if left out"},

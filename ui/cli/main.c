@@ -79,6 +79,11 @@ static bool check_first_word(const char *word, pp_error *err)
                    : pp_hint(err, "`probeprof --help` lists the commands");
 }
 
+static void announce(const char *text)
+{
+    pp_output_paragraph(stderr, "note: ", text);
+}
+
 static bool run(char **words, pp_error *err)
 {
     if (strcmp(words[0], "--version") == 0)
@@ -92,6 +97,7 @@ static bool run(char **words, pp_error *err)
     struct pp_arguments arguments;
     if (!pp_arguments_parse(&arguments, command->name, command->bit, named ? words + 1 : words, err))
         return false;
+    arguments.options.announce = announce;
     return arguments.help ? print_help(named, err) : command->run(&arguments, err);
 }
 

@@ -1,0 +1,1 @@
+pp_test(gdb_probe SOURCES mock_gdb_server.c LINK pp_probe)
