@@ -21,7 +21,7 @@ bool pp_value_is_scalar(const struct pp_value_type *type)
 static uint64_t narrow(const struct pp_value_type *type, uint64_t value)
 {
     unsigned bits = type->bit_count ? type->bit_count : 8 * type->size;
-    uint64_t top = UINT64_C(1) << (bits - 1);
+    uint64_t top = bits ? UINT64_C(1) << (bits - 1) : 0;
     value &= top | (top - 1);
     return type->kind == PP_VALUE_SIGNED ? (value ^ top) - top : value;
 }
