@@ -37,6 +37,14 @@ enum pp_event_kind {
     PP_EVENT_EXCEPTION = 64,    /* `value` is its number; `detail` 1 enter, 2 exit, 3 return to. */
     PP_EVENT_ITM_WRITE = 65,    /* `value` was written; `detail` is port << 8 | size in bytes. */
     PP_EVENT_COUNTER_WRAP = 66, /* `value` has a bit for each DWT counter that wrapped. */
+
+    /* Dates the packets before it: `value` ticks after the last. `detail` is not 0 if it, or they, came late.
+     */
+    PP_EVENT_TRACE_TIME = 80,
+    /* An access that a DWT comparator saw. `detail` is made by pp_data_detail. Armv8-M may send only the low
+     * bytes of the PC, where the others are those of the comparator's address. */
+    PP_EVENT_DATA_PC = 81,
+    PP_EVENT_DATA_VALUE = 82,
 };
 
 #define PP_PC_HIDDEN UINT32_C(0xFFFFFFFF)
@@ -57,12 +65,13 @@ enum pp_gap {
 };
 
 enum pp_setting {
-    PP_SETTING_TARGET = 1,  /* "stm32f103" */
-    PP_SETTING_CORE = 2,    /* "Cortex-M3 r1p1" */
-    PP_SETTING_PROBE = 3,   /* "ST-Link V2J37 via OpenOCD 0.12.0" */
-    PP_SETTING_BAUD = 4,    /* Decimal. */
-    PP_SETTING_FRAMING = 5, /* "plain" or "TPIU frames, source 1" */
-    PP_SETTING_INPUT = 6,   /* The kind of file that the events came from, if not from a probe. */
+    PP_SETTING_TARGET = 1,      /* "stm32f103" */
+    PP_SETTING_CORE = 2,        /* "Cortex-M3 r1p1" */
+    PP_SETTING_PROBE = 3,       /* "ST-Link V2J37 via OpenOCD 0.12.0" */
+    PP_SETTING_BAUD = 4,        /* Decimal. */
+    PP_SETTING_FRAMING = 5,     /* "plain" or "TPIU frames, source 1" */
+    PP_SETTING_INPUT = 6,       /* The kind of file that the events came from, if not from a probe. */
+    PP_SETTING_TRACE_TICK = 32, /* Decimal: the cycles in a tick of PP_EVENT_TRACE_TIME. */
 };
 
 struct pp_event {
@@ -95,6 +104,17 @@ struct pp_sink {
     void (*take)(void *context, const struct pp_batch *batch);
     void *context;
 };
+
+enum {
+    PP_DATA_SIZE_BITS = 0x0F, /* In bytes. */
+    PP_DATA_WRITE = 0x10,     /* Of a value. */
+    PP_DATA_COMPARATOR_SHIFT = 8,
+};
+
+static inline uint16_t pp_data_detail(unsigned comparator, unsigned size, int written)
+{
+    return (uint16_t)(comparator << PP_DATA_COMPARATOR_SHIFT | size | (written ? PP_DATA_WRITE : 0));
+}
 
 /* The string of a text event; "" if its offset is out of range. */
 static inline const char *pp_event_text(const struct pp_batch *batch, const struct pp_event *event)

@@ -14,5 +14,6 @@ pp_library(pp_profile
         sites.c
         stretches.c
         summary.c
+        trace_clock.c
         warnings.c
     LINK pp_base pp_symbols)

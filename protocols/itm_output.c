@@ -6,6 +6,7 @@
 enum {
     PORTS_PER_PAGE = 32,
     EXCEPTION_NUMBER_BITS = 0x1FF,
+    DATA_WRITE_BIT = 0x08,
 };
 
 static void add(struct pp_itm_output *output, enum pp_event_kind kind, uint32_t value, unsigned detail)
@@ -73,6 +74,14 @@ void pp_itm_output_packet(struct pp_itm_output *output, const struct pp_itm_pack
         break;
     case PP_ITM_COUNTER_WRAP:
         add(output, PP_EVENT_COUNTER_WRAP, packet->value, 0);
+        break;
+    case PP_ITM_LOCAL_TIME:
+        add(output, PP_EVENT_TRACE_TIME, packet->value, packet->size > 1 ? packet->header >> 4 & 3 : 0);
+        break;
+    case PP_ITM_DATA_PC:
+    case PP_ITM_DATA_VALUE:
+        add(output, packet->type == PP_ITM_DATA_PC ? PP_EVENT_DATA_PC : PP_EVENT_DATA_VALUE, packet->value,
+            pp_data_detail(packet->header >> 4 & 3, packet->size - 1U, packet->header & DATA_WRITE_BIT));
         break;
     case PP_ITM_SYNC:
     case PP_ITM_PORT_PAGE:

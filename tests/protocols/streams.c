@@ -51,12 +51,14 @@ static void put_other(uint64_t *seed, struct pp_buffer *bytes, struct pp_event_l
         break;
     case 5:
         pp_buffer_append(bytes, (uint8_t[]){0xC0, (uint8_t)(value | 0x80), value >> 8 & 0x7F}, 3);
+        expect(truth, PP_EVENT_TRACE_TIME, (value & 0x7F) | (value >> 8 & 0x7F) << 7, 0);
         break;
     case 6:
         pp_buffer_append(bytes, (uint8_t[]){0x94, (uint8_t)(value | 0x80), value >> 8 & 0x7F}, 3);
         break;
     case 7:
         put_source(bytes, 0x8F, value);
+        expect(truth, PP_EVENT_DATA_VALUE, value, pp_data_detail(0, 4, true));
         break;
     default:
         pp_buffer_append(bytes, "\0\0\0\0\0\x80", 6);

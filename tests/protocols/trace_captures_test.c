@@ -117,12 +117,17 @@ static void garbage_from_a_reset_is_passed_over(void **state)
 static void nested_exceptions_come_in_order(void **state)
 {
     (void)state;
-    static const uint16_t expected[][2] = {{1, 22}, {1, 24}, {2, 24}, {1, 23},
-                                           {2, 23}, {3, 22}, {1, 0},  {1, 0}};
+    /* Each exception's action and number, and after it the timestamps, which have no action. */
+    static const uint32_t expected[][2] = {
+        {1, 22},  {0, 1627}, {1, 24}, {0, 183}, {2, 24},    {0, 1078},    {1, 23},      {0, 3}, {2, 23},
+        {0, 565}, {3, 22},   {0, 7},  {1, 0},   {0, 46162}, {0, 1999999}, {0, 1999999}, {1, 0}, {0, 1483751}};
     struct decoded decoded = decode_capture("exceptions", 0);
-    assert_int_equal(decoded.events.count, 8);
-    for (size_t i = 0; i < 8; i++) {
-        assert_int_equal(decoded.events.events[i].detail, expected[i][0]);
+    assert_int_equal(decoded.events.count, sizeof expected / sizeof *expected);
+    for (size_t i = 0; i < decoded.events.count; i++) {
+        assert_int_equal(decoded.events.events[i].kind,
+                         expected[i][0] ? PP_EVENT_EXCEPTION : PP_EVENT_TRACE_TIME);
+        if (expected[i][0])
+            assert_int_equal(decoded.events.events[i].detail, expected[i][0]);
         assert_int_equal(decoded.events.events[i].value, expected[i][1]);
     }
     pp_event_list_free(&decoded.events);

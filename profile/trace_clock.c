@@ -1,0 +1,112 @@
+#include "profile/trace_clock.h"
+
+#include <math.h>
+
+#include "base/array.h"
+#include "base/text.h"
+
+/* Events get their own times when the host fetches them. Further than this from those, the cycles have
+ * drifted or have stood still in sleep. */
+#define MOST_DRIFT_NS 50e6
+#define LONGEST_HOLD_NS UINT64_C(200000000)
+
+static void release(struct pp_trace_clock *clock, enum pp_dating dating, struct pp_dated_sink sink)
+{
+    for (size_t i = 0; i < clock->held_count; i++) {
+        if (dating == PP_UNDATED)
+            clock->now.time_ns = PP_MAX(clock->now.time_ns, clock->held[i].time_ns);
+        clock->now.dating = dating;
+        sink.take(sink.context, &clock->held[i], &clock->now);
+    }
+    clock->held_count = 0;
+}
+
+static uint64_t time_of_stamp(struct pp_trace_clock *clock, const struct pp_event *stamp,
+                              enum pp_timing timing)
+{
+    if (!clock->clock_hz)
+        return stamp->time_ns;
+    double ns =
+        (double)clock->anchor_ns + (double)(clock->now.cycles - clock->anchor_cycles) * 1e9 / clock->clock_hz;
+    if (clock->anchored && (timing == PP_TIMES_ABSENT || fabs(ns - (double)stamp->time_ns) < MOST_DRIFT_NS))
+        return (uint64_t)ns;
+    clock->anchored = true;
+    clock->anchor_cycles = clock->now.cycles;
+    return clock->anchor_ns = PP_MAX(stamp->time_ns, clock->now.time_ns);
+}
+
+static void take_stamp(struct pp_trace_clock *clock, const struct pp_event *stamp, enum pp_timing timing,
+                       struct pp_dated_sink sink)
+{
+    uint64_t before = clock->now.cycles;
+    clock->now.cycles += (uint64_t)stamp->value * PP_MAX(clock->tick_cycles, 1);
+    clock->now.earliest_cycles = stamp->detail ? before : clock->now.cycles;
+    uint64_t time_ns = time_of_stamp(clock, stamp, timing);
+    clock->now.time_ns = PP_MAX(clock->now.time_ns, time_ns);
+    release(clock, stamp->detail ? PP_DATED_LATE : PP_DATED_EXACTLY, sink);
+    clock->now.earliest_cycles = clock->now.cycles;
+}
+
+static void hold(struct pp_trace_clock *clock, const struct pp_event *event, struct pp_dated_sink sink)
+{
+    if (clock->held_count == PP_TRACE_CLOCK_MOST_HELD)
+        release(clock, PP_UNDATED, sink);
+    clock->held[clock->held_count++] = *event;
+}
+
+static void take_break(struct pp_trace_clock *clock, const struct pp_event *event, struct pp_dated_sink sink)
+{
+    release(clock, PP_UNDATED, sink);
+    clock->now.epoch++;
+    clock->now.dating = PP_UNDATED;
+    clock->anchored &= event->kind != PP_EVENT_GAP_BEGIN;
+    sink.take(sink.context, event, &clock->now);
+}
+
+static void take_event(struct pp_trace_clock *clock, const struct pp_batch *batch,
+                       const struct pp_event *event, struct pp_dated_sink sink)
+{
+    switch (event->kind) {
+    case PP_EVENT_SWO_PC:
+    case PP_EVENT_SWO_SLEEP:
+    case PP_EVENT_EXCEPTION:
+    case PP_EVENT_ITM_WRITE:
+    case PP_EVENT_DATA_PC:
+    case PP_EVENT_DATA_VALUE:
+        hold(clock, event, sink);
+        break;
+    case PP_EVENT_TRACE_TIME:
+        take_stamp(clock, event, batch->timing, sink);
+        break;
+    case PP_EVENT_LOST: /* What the chip dropped has been marked already, in its place, by an overflow. */
+        if (event->detail != PP_LOST_IN_CHIP)
+            take_break(clock, event, sink);
+        break;
+    case PP_EVENT_OVERFLOW:
+    case PP_EVENT_DAMAGED:
+    case PP_EVENT_GAP_BEGIN:
+        take_break(clock, event, sink);
+        break;
+    case PP_EVENT_CLOCK:
+        clock->clock_hz = event->value;
+        clock->anchor_cycles = clock->now.cycles;
+        clock->anchor_ns = clock->now.time_ns;
+        break;
+    case PP_EVENT_SETTING:
+        if (event->detail == PP_SETTING_TRACE_TICK &&
+            !pp_parse_u32(pp_event_text(batch, event), &clock->tick_cycles))
+            clock->tick_cycles = 0;
+        break;
+    default:
+        break;
+    }
+}
+
+void pp_trace_clock_add(struct pp_trace_clock *clock, const struct pp_batch *batch, struct pp_dated_sink sink)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->events[i].core == clock->core)
+            take_event(clock, batch, &batch->events[i], sink);
+    if (clock->held_count && (batch->count == 0 || batch->end_ns > clock->held[0].time_ns + LONGEST_HOLD_NS))
+        release(clock, PP_UNDATED, sink);
+}
