@@ -16,10 +16,10 @@ enum pp_dating {
 
 struct pp_moment {
     enum pp_dating dating;
-    uint64_t cycles, earliest_cycles; /* They never go back. */
     /* Rises wherever packets or timestamps may be missing. Only moments of one epoch can be compared, and no
      * span may reach from one into the next. */
     uint32_t epoch;
+    uint64_t cycles, earliest_cycles; /* They never go back. */
     uint64_t
         time_ns; /* On the run's time axis: as fine as the cycles, and kept near the events' own times. */
 };

@@ -48,10 +48,10 @@ static void a_timestamp_dates_the_packets_before_it(void **state)
     pp_event_list_add(&list, PP_EVENT_ITM_WRITE, 0, 'a', 1);
     struct seen seen = date(&list);
     static const struct pp_moment expected[] = {
-        {PP_DATED_EXACTLY, 40, 40, 0, 0},
-        {PP_DATED_EXACTLY, 40, 40, 0, 0},
-        {PP_DATED_LATE, 60, 40, 0, 0},
-        {PP_UNDATED, 60, 60, 0, 0},
+        {PP_DATED_EXACTLY, 0, 40, 40, 0},
+        {PP_DATED_EXACTLY, 0, 40, 40, 0},
+        {PP_DATED_LATE, 0, 60, 40, 0},
+        {PP_UNDATED, 0, 60, 60, 0},
     };
     assert_int_equal(seen.count, PP_COUNT(expected));
     for (size_t i = 0; i < seen.count; i++) {
