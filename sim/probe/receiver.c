@@ -21,7 +21,7 @@ void receiver_start(struct receiver *receiver, uint32_t baud, uint32_t capacity)
     receiver->bit_ns = 1e9 / baud;
     receiver->level = true;
     receiver->in_byte = false;
-    receiver->stored = receiver->taken = 0;
+    receiver->stored = receiver->arrived = receiver->taken = 0;
     receiver->last_arrival_ns = 0;
 }
 
@@ -116,10 +116,14 @@ size_t receiver_waiting(struct receiver *receiver, double now_ns)
         return 0;
     sample_until(receiver, now_ns);
     uint64_t held = receiver->stored - receiver->taken;
-    if (receiver->last_arrival_ns <= now_ns || held == receiver->capacity)
-        return held;
-    return held -
-           smaller(held, (uint64_t)ceil((receiver->last_arrival_ns - now_ns) / (10 * receiver->bit_ns)));
+    uint64_t under_way = 0;
+    if (receiver->last_arrival_ns > now_ns && held < receiver->capacity)
+        under_way =
+            smaller(held, (uint64_t)ceil((receiver->last_arrival_ns - now_ns) / (10 * receiver->bit_ns)));
+    /* That is an estimate, and a byte that has been counted once must be there to take. */
+    if (receiver->stored - under_way > receiver->arrived)
+        receiver->arrived = receiver->stored - under_way;
+    return receiver->arrived - receiver->taken;
 }
 
 size_t receiver_take(struct receiver *receiver, double now_ns, uint8_t *bytes, size_t capacity)

@@ -22,7 +22,7 @@ struct receiver {
 
     uint8_t buffer[RECEIVER_MOST_BYTES];
     uint32_t capacity;
-    uint64_t stored, taken;
+    uint64_t stored, arrived, taken;
     double last_arrival_ns; /* The newest bytes may still be on the wire. */
 };
 
