@@ -1,6 +1,8 @@
 #include "base/os/usb_names.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +45,24 @@ bool pp_usb_may_own_hid(const char *path, const char *node)
     return may;
 }
 
+bool pp_usb_node_is_open(const char *node)
+{
+    glob_t links = {0};
+    bool found = false;
+    glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &links);
+    for (size_t i = 0; i < links.gl_pathc && !found; i++) {
+        char target[PP_PATH_SIZE] = "";
+        found = readlink(links.gl_pathv[i], target, sizeof target - 1) > 0 && strcmp(target, node) == 0;
+    }
+    globfree(&links);
+    return found;
+}
+
 bool pp_usb_node_is_forbidden(const char *node)
 {
-    return access(node, R_OK | W_OK) != 0 && errno == EACCES;
+    int file = open(node, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return errno == EACCES;
+    close(file);
+    return false;
 }

@@ -13,5 +13,9 @@ void pp_usb_interface_name(const char *path, unsigned configuration, unsigned in
 /* False only if this HID node, such as "/dev/hidraw3", is known to belong to another device. */
 bool pp_usb_may_own_hid(const char *path, const char *node);
 
+/* Any number of programs can open a HID node, and would then take each other's replies. Sees only the
+ * processes that this user may look into. */
+bool pp_usb_node_is_open(const char *node);
+
 /* Whether the node is there, and this user may not open it. */
 bool pp_usb_node_is_forbidden(const char *node);

@@ -46,6 +46,19 @@ static bool peek(struct pp_debug_port *port, uint32_t number, uint32_t offset, u
     return (cause.code == PP_E_TARGET && port->refused) || pp_pass_on(err, &cause);
 }
 
+static uint32_t bus_settings(uint32_t id, uint32_t found)
+{
+    uint32_t settings = found & CSW_BUS_SETTINGS;
+    if (IDR_IS_AXI(id))
+        return settings | CSW_AXI_PRIVILEGED | CSW_AXI_NON_SECURE;
+    if (!IDR_IS_AHB(id))
+        return settings;
+    /* Secure accesses, where the chip allows them, reach the memory of both TrustZone states. */
+    if (found & CSW_SECURE_ENABLED)
+        settings &= ~CSW_AHB_NON_SECURE;
+    return settings | CSW_AHB_PRIVILEGED | CSW_AHB_DEBUGGER;
+}
+
 static bool describe(struct pp_debug_port *port, uint32_t number, uint32_t id, struct pp_memory_port *memory,
                      bool *enabled, pp_error *err)
 {
@@ -57,7 +70,7 @@ static bool describe(struct pp_debug_port *port, uint32_t number, uint32_t id, s
         !peek(port, number, AP_FIRST_REGISTER(port->id) + AP_BASE, &base, err))
         return false;
     *enabled = control & CSW_DEVICE_ENABLED;
-    control = (control & CSW_BUS_SETTINGS) | (IDR_IS_AHB(id) ? CSW_AHB_PRIVILEGED | CSW_AHB_DEBUGGER : 0);
+    control = bus_settings(id, control);
     bool has_table = base != UINT32_MAX && (base & 3) != 2;
     *memory = (struct pp_memory_port){
         .ap = {.number = number, .control = control, .large_addresses = features & CFG_LARGE_ADDRESSES},
@@ -71,6 +84,19 @@ static bool is_cortex_m(uint32_t cpuid)
 {
     uint32_t architecture = cpuid >> 16 & 0xF;
     return cpuid != UINT32_MAX && cpuid >> 24 && (architecture == 0xC || architecture == 0xF);
+}
+
+/* On these, only a cacheable access sees what the core has written to its data cache. */
+static bool may_have_cache(uint32_t cpuid)
+{
+    enum {
+        CORTEX_M7 = 0xC27,
+        CORTEX_M55 = 0xD22,
+        CORTEX_M85 = 0xD23,
+        CORTEX_M52 = 0xD24
+    };
+    uint32_t part = cpuid >> 4 & 0xFFF;
+    return part == CORTEX_M7 || part == CORTEX_M55 || part == CORTEX_M85 || part == CORTEX_M52;
 }
 
 /* CPUID's address is read only on an AHB, where Cortex-M cores are: elsewhere it could be anything. */
@@ -96,6 +122,8 @@ static bool try_port(struct search *search, uint32_t number, pp_error *err)
     if (enabled && !readable && !(cause.code == PP_E_TARGET && port->refused))
         return pp_pass_on(err, &cause);
     search->done = search->found->has_core = readable && is_cortex_m(cpuid);
+    if (search->done && may_have_cache(cpuid))
+        search->found->ap.control |= CSW_AHB_CACHEABLE;
     if (!readable && !search->lock)
         search->lock = enabled ? "its memory port refuses to read CPUID" : "its memory port is disabled";
     return true;

@@ -170,6 +170,9 @@ bool pp_debug_port_connect(struct pp_debug_port *port, pp_error *err)
     if (outcome == PP_OUTCOME_OK)
         outcome = power_up(port, err);
     port->connected = outcome == PP_OUTCOME_OK;
+    if (outcome == PP_OUTCOME_SILENT && !port->drop_count && port->engine->wakes_itself)
+        return pp_fail(err, PP_E_TARGET,
+                       "the debug port is silent on SWD; an ST-Link cannot reach an RP2040 or RP2350");
     return port->connected || fail_on_wire(outcome, err);
 }
 

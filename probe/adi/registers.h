@@ -43,14 +43,20 @@
 
 #define IDR_IS_MEM_AP(id) (((id) >> 13 & 0xF) == 8)
 #define IDR_IS_AHB(id) (((id)&0xF) == 1 || ((id)&0xF) == 5 || ((id)&0xF) == 8)
+#define IDR_IS_AXI(id) (((id)&0xF) == 4 || ((id)&0xF) == 7)
 
 #define CFG_LARGE_ADDRESSES (1U << 1)
 
 #define CSW_INCREMENT (1U << 4)
 #define CSW_DEVICE_ENABLED (1U << 6)
+#define CSW_SECURE_ENABLED (1U << 23)
 #define CSW_BUS_SETTINGS 0xFF000000U
 #define CSW_AHB_PRIVILEGED (1U << 25)
+#define CSW_AHB_CACHEABLE (1U << 27)
 #define CSW_AHB_DEBUGGER (1U << 29)
+#define CSW_AHB_NON_SECURE (1U << 30)
+#define CSW_AXI_PRIVILEGED (1U << 28)
+#define CSW_AXI_NON_SECURE (1U << 29)
 
 #define TAR_PAGE_BYTES 1024U /* TAR need not carry beyond this. */
 

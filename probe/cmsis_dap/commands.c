@@ -15,13 +15,14 @@ enum {
 
     TRANSFER_HEADER = 3, /* In the command, and in its reply. */
     BLOCK_REPLY_HEADER = 4,
+    JTAG_HEADER = 2,
     MOST_SEQUENCE_BYTES = 32,
     MOST_JTAG_BITS = 64,
     JTAG_TMS = 0x40,
     JTAG_CAPTURE = 0x80,
 };
 
-/* The transfers that one command stands for. */
+/* The transfers, or JTAG clocks, that one command stands for. */
 struct packet {
     uint8_t code;
     size_t first, count;
@@ -176,7 +177,7 @@ static enum pp_outcome transfer(void *context, struct pp_swd_transfer *transfers
                                 pp_error *err)
 {
     struct pp_dap *dap = context;
-    struct packet packets[PP_DAP_MOST_IN_FLIGHT];
+    struct packet packets[PP_DAP_MOST_IN_FLIGHT] = {0};
     size_t sent = 0;
     size_t received = 0;
     size_t next = 0;
@@ -214,18 +215,19 @@ static unsigned sequence_bits(const uint8_t *tms, size_t at, size_t end)
     return count;
 }
 
-/* Shifts as much as one packet holds, and moves `*at` past it. */
-static bool shift_packet(struct pp_dap *dap, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo, size_t *at,
-                         size_t bits, pp_error *err)
+/* Sends as much as one packet holds, from bit `packet->first` on. */
+static bool send_shift(struct pp_dap *dap, const uint8_t *tms, const uint8_t *tdi, size_t bits,
+                       struct packet *packet, pp_error *err)
 {
     uint8_t command[PP_DAP_MOST_PACKET_BYTES] = {DAP_JTAG_SEQUENCE};
-    size_t size = 2;
-    size_t end = *at;
+    size_t room =
+        spans_usb_packets(dap) ? dap->transport->probe.interface.packet_bytes - 1U : pp_dap_room(dap);
+    size_t size = JTAG_HEADER;
+    size_t end = packet->first;
     while (end < bits && command[1] < UINT8_MAX) {
         unsigned count = sequence_bits(tms, end, bits);
         size_t grown = size + 1 + pp_bits_bytes(count);
-        if (grown > pp_dap_room(dap) ||
-            (spans_usb_packets(dap) && grown >= dap->transport->probe.interface.packet_bytes))
+        if (grown > room)
             break;
         command[size] =
             (uint8_t)(count % MOST_JTAG_BITS | JTAG_CAPTURE | (pp_bits_get(tms, end, 1) ? JTAG_TMS : 0));
@@ -234,15 +236,25 @@ static bool shift_packet(struct pp_dap *dap, const uint8_t *tms, const uint8_t *
         size = grown;
         end += count;
     }
-    if (!pp_dap_order(dap, command, size, err))
+    packet->count = end - packet->first;
+    return pp_dap_send(dap, command, size, err);
+}
+
+static bool take_shift(struct pp_dap *dap, const struct packet *packet, const uint8_t *tms, uint8_t *tdo,
+                       pp_error *err)
+{
+    if (!pp_dap_receive(dap, DAP_JTAG_SEQUENCE, JTAG_HEADER, err))
         return false;
-    if (dap->reply_size < size - command[1])
-        return pp_dap_fail_malformed(dap, err);
-    for (const uint8_t *captured = dap->reply + 2; *at < end;) {
-        unsigned count = sequence_bits(tms, *at, end);
-        pp_bits_put(tdo, *at, pp_bits_get(captured, 0, count), count);
-        captured += pp_bits_bytes(count);
-        *at += count;
+    if (dap->reply[1])
+        return refuse(DAP_JTAG_SEQUENCE, err) || abandon(dap);
+    size_t taken = JTAG_HEADER;
+    for (size_t at = packet->first, end = at + packet->count; at < end;) {
+        unsigned count = sequence_bits(tms, at, end);
+        if (taken + pp_bits_bytes(count) > dap->reply_size)
+            return pp_dap_fail_malformed(dap, err);
+        pp_bits_put(tdo, at, pp_bits_get(dap->reply + taken, 0, count), count);
+        taken += pp_bits_bytes(count);
+        at += count;
     }
     return true;
 }
@@ -250,8 +262,17 @@ static bool shift_packet(struct pp_dap *dap, const uint8_t *tms, const uint8_t *
 bool pp_dap_jtag_shift(struct pp_dap *dap, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo, size_t bits,
                        pp_error *err)
 {
-    for (size_t at = 0; at < bits;)
-        if (!shift_packet(dap, tms, tdi, tdo, &at, bits, err))
+    struct packet packets[PP_DAP_MOST_IN_FLIGHT] = {0};
+    for (size_t sent = 0, received = 0, next = 0; next < bits || received < sent; received++) {
+        while (next < bits && sent - received < dap->most_in_flight) {
+            struct packet *packet = &packets[sent++ % PP_DAP_MOST_IN_FLIGHT];
+            packet->first = next;
+            if (!send_shift(dap, tms, tdi, bits, packet, err))
+                return false;
+            next += packet->count;
+        }
+        if (!take_shift(dap, &packets[received % PP_DAP_MOST_IN_FLIGHT], tms, tdo, err))
             return false;
+    }
     return true;
 }

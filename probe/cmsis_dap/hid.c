@@ -65,11 +65,11 @@ static bool open_node(struct hid *hid, pp_error *err)
     while (node && !((node->interface_number == probe->interface.number || node->interface_number < 0) &&
                      pp_usb_may_own_hid(probe->path, node->path)))
         node = node->next;
-    hid->device = node ? hid_open_path(node->path) : NULL;
-    /* A program that claims the interface through libusb makes its HID node vanish. */
-    int error = node && pp_usb_node_is_forbidden(node->path) ? LIBUSB_ERROR_ACCESS : LIBUSB_ERROR_BUSY;
+    hid->device = node && !pp_usb_node_is_open(node->path) ? hid_open_path(node->path) : NULL;
+    bool forbidden = node && !hid->device && pp_usb_node_is_forbidden(node->path);
     hid_free_enumeration(nodes);
-    return hid->device || pp_usb_fail(probe, error, err);
+    /* A program that claims the interface through libusb makes its HID node vanish. */
+    return hid->device || pp_usb_fail(probe, forbidden ? LIBUSB_ERROR_ACCESS : LIBUSB_ERROR_BUSY, err);
 }
 
 struct pp_dap_transport *pp_dap_hid_open(const struct pp_usb_probe *probe, pp_error *err)

@@ -1,7 +1,6 @@
 #include "probe/stlink/commands.h"
 
-#include <string.h>
-
+#include "base/array.h"
 #include "base/bytes.h"
 #include "probe/adi/registers.h"
 
@@ -19,6 +18,7 @@ enum {
     WRITE_REGISTER = 0x46,
     WRITE_HALF_WORDS = 0x48,
     OPEN_PORT = 0x4B,
+    CLOSE_PORT = 0x4C,
     READ_REPEATEDLY = 0x54,
 };
 
@@ -98,9 +98,16 @@ bool pp_stlink_leave_debug_mode(struct pp_stlink_commands *commands, pp_error *e
 {
     const uint8_t command[PP_STLINK_COMMAND_BYTES] = {PP_STLINK_DEBUG, PP_STLINK_LEAVE_DEBUG};
     bool was_in = commands->in_debug_mode;
+    bool ok = true;
     commands->in_debug_mode = false;
-    memset(commands->port_is_open, 0, sizeof commands->port_is_open);
-    return !was_in || pp_stlink_command(commands, command, NULL, 0, err);
+    /* Early releases answer this with a wrong status. */
+    for (size_t port = 0; port < PP_COUNT(commands->port_is_open); port++) {
+        const uint8_t close[PP_STLINK_COMMAND_BYTES] = {PP_STLINK_DEBUG, CLOSE_PORT, (uint8_t)port};
+        if (ok && commands->port_is_open[port])
+            ok = ask(commands, close, 2, NULL, err) != PP_OUTCOME_ERROR;
+        commands->port_is_open[port] = false;
+    }
+    return ok && (!was_in || pp_stlink_command(commands, command, NULL, 0, err));
 }
 
 static enum pp_outcome connect_port(struct pp_engine *engine, enum pp_swd_wake from, uint32_t target_select,

@@ -138,7 +138,7 @@ static bool swo_read(struct pp_adapter *adapter, struct pp_buffer *bytes, bool *
         return false;
     size_t size = PP_MIN(pp_get_le16(reply), sizeof trace);
     *overran |= size >= sizeof trace - 1;
-    if (size && !pp_usb_read(usb, usb->probe.interface.trace, trace, size, err))
+    if (size && !pp_usb_read_some(usb, usb->probe.interface.trace, trace, &size, err))
         return false;
     pp_buffer_append(bytes, trace, size);
     return true;

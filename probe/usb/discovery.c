@@ -14,6 +14,7 @@
 enum {
     SEGGER = 0x1366,
     ST = 0x0483,
+    LEAST_PACKET_BYTES = 8,
     OLD_STLINK_SERIAL_BYTES = 12,
 };
 
@@ -97,7 +98,7 @@ static bool describe_interface(const struct libusb_interface_descriptor *setting
             found->trace = address;
         }
     }
-    return found->packet_bytes && (found->hid || found->out);
+    return found->packet_bytes >= LEAST_PACKET_BYTES && (found->hid || found->out);
 }
 
 /* How surely this is the CMSIS-DAP interface, with bulk before HID; 0 if it is not. Some probes have the name

@@ -123,16 +123,22 @@ bool pp_usb_read(struct pp_usb *usb, uint8_t endpoint, uint8_t *bytes, size_t si
     return move(usb, endpoint, bytes, size, err);
 }
 
-bool pp_usb_discard(struct pp_usb *usb, uint8_t endpoint, unsigned patience_ms)
+bool pp_usb_read_some(struct pp_usb *usb, uint8_t endpoint, uint8_t *bytes, size_t *size, pp_error *err)
+{
+    int got = 0;
+    int result = libusb_bulk_transfer(usb->handle, endpoint, bytes, (int)*size, &got, PP_USB_TIMEOUT_MS);
+    *size = (size_t)got;
+    return result == LIBUSB_SUCCESS || pp_usb_fail(&usb->probe, result, err);
+}
+
+void pp_usb_discard(struct pp_usb *usb, uint8_t endpoint, unsigned patience_ms)
 {
     uint8_t bytes[4096];
-    int count = 0;
-    for (; count < MOST_LEFTOVERS; count++) {
+    for (int count = 0; count < MOST_LEFTOVERS; count++) {
         int got = 0;
         if (libusb_bulk_transfer(usb->handle, endpoint, bytes, sizeof bytes, &got, patience_ms) !=
                 LIBUSB_SUCCESS &&
             !got)
             break;
     }
-    return count;
 }

@@ -28,8 +28,11 @@ bool pp_usb_write(struct pp_usb *usb, uint8_t endpoint, const uint8_t *bytes, si
 /* Fewer bytes than `size`, or more, is a malformed reply. */
 bool pp_usb_read(struct pp_usb *usb, uint8_t endpoint, uint8_t *bytes, size_t size, pp_error *err);
 
-/* Throws away what an endpoint still has to say, as after a killed run. Returns whether there was any. */
-bool pp_usb_discard(struct pp_usb *usb, uint8_t endpoint, unsigned patience_ms);
+/* For a stream, whose bytes may come in other portions than were asked for. Sets `*size` to what came. */
+bool pp_usb_read_some(struct pp_usb *usb, uint8_t endpoint, uint8_t *bytes, size_t *size, pp_error *err);
+
+/* Throws away what an endpoint still has to say, as after a killed run. */
+void pp_usb_discard(struct pp_usb *usb, uint8_t endpoint, unsigned patience_ms);
 
 /* Explains a libusb_error. Returns false. */
 bool pp_usb_fail(const struct pp_usb_probe *probe, int error, pp_error *err);

@@ -109,12 +109,19 @@ static void describe(struct pp_core *core)
             "No chip file matches this %s (designer 0x%03" PRIx32 ", part 0x%03" PRIx32
             "), so only Arm's standard registers are set. Polling works; SWO may stay silent.",
             core->identity.core_name, core->identity.designer, core->identity.rom_part);
+    struct pp_buffer oddities = {0};
+    if (info->advice[0])
+        pp_buffer_printf(&oddities, " Polling is slow: %s.", info->advice);
     if (info->knows_voltage && (info->target_millivolts < 1500 || info->target_millivolts > 5500))
-        pp_event_list_add_text(
-            notes, PP_EVENT_WARNING, 0, PP_WARN_PROBE,
-            "The probe measures %.2f V on the target, yet the chip answers. If reads fail, check "
+        pp_buffer_printf(
+            &oddities,
+            " The probe measures %.2f V on the target, yet the chip answers. If reads fail, check "
             "the board's supply and the probe's reference wire.",
             info->target_millivolts / 1000.0);
+    if (oddities.size)
+        pp_event_list_add_text(notes, PP_EVENT_WARNING, 0, PP_WARN_PROBE, "%s",
+                               pp_buffer_text(&oddities) + 1);
+    pp_buffer_free(&oddities);
 }
 
 static bool enable_trace(struct pp_core *core, pp_error *err)

@@ -160,6 +160,9 @@ bool pp_poller_burst(struct pp_poller *poller, struct pp_run_context *run, enum 
     bool limited = mode == PP_POLL_BESIDE_SWO && run->probe->info.block_reads;
     longest_ns = limited ? PP_MIN(longest_ns, LONGEST_BURST_BESIDE_SWO) : LONGEST_BURST;
     uint64_t length_ns = pp_random_between(&run->random, PP_MIN(SHORTEST_BURST, longest_ns / 2), longest_ns);
+    /* On a fast wire a short burst is mostly round trip, and full ones vary in length anyway. */
+    if (mode == PP_POLL_ALONE && pp_poller_reads_in(poller, longest_ns) == PP_PROBE_MOST_WORDS)
+        length_ns = longest_ns;
     if (!burst->reads && !read_burst(poller, run, length_ns, burst, err))
         return false;
     uint64_t pause_ns = pp_random_between(&run->random, 0, mode == PP_POLL_BESIDE_SWO ? 2 * PP_MS : PP_MS);
