@@ -1,32 +1,153 @@
 #!/usr/bin/env bash
-# The native drivers, through the unmodified USB libraries.
-# shellcheck source=lib.sh
-source "$(dirname "$0")/lib.sh"
-# shellcheck source=usb.sh
-source "$(dirname "$0")/usb.sh"
+# The native drivers give the true profile, through the unmodified USB libraries.
+# shellcheck source=native.sh
+source "$(dirname "$0")/native.sh"
 
-# expect_true_profile KIND METHOD [BOARD OPTION...]
+NOISY_WIRE=(--fault swd-wait=7 --fault swd-parity=500)
+
+# expect_true_profile KIND METHOD [BOARD OPTION...]: SWO is what a run with no options must choose.
 expect_true_profile() {
     local kind=$1 method=$2 options=()
     shift 2
+    echo "$kind, $method $*"
     [[ $method == swo ]] || options=(--method "$method")
     start_usb_board "$kind" steady-72 "$@"
     profile --duration 2s "${options[@]}"
-    expect_json out ".method == \"$method\" and .target == \"stm32f1\" and .samples.total > 4000"
-    expect_true_shares out 3
+    board truth
+    expect_json out ".method == \"$method\" and .target == \"stm32f1\" and .gap_s == 0 and .samples.total > 1000"
+    expect_json out '.samples.unknown + .samples.damaged == 0 or $truth.swo.bytes_dropped_in_probe > 0'
+    expect_true_shares out "$(jq '2 + 150 / (.samples.total | sqrt)' out)"
     expect_target_left_alone 0 0
+    remove_board
+}
+
+# expect_whole_matrix KIND...
+expect_whole_matrix() {
+    only_in_full_runs
+    local kind method
+    for kind in "$@"; do
+        for method in swo pcsr; do
+            expect_true_profile "$kind" "$method"
+            expect_true_profile "$kind" "$method" "${NOISY_WIRE[@]}"
+        done
+    done
 }
 
 test_jlink() {
     expect_true_profile jlink-hs swo
+    expect_true_profile jlink-fs pcsr "${NOISY_WIRE[@]}"
 }
 
 test_cmsis_dap() {
-    expect_true_profile cmsis-dap-fs swo
+    expect_true_profile cmsis-dap-hs swo "${NOISY_WIRE[@]}"
+    expect_true_profile cmsis-dap-v1 pcsr
 }
 
 test_stlink() {
     expect_true_profile stlink-v2 swo
+    expect_true_profile stlink-v3 pcsr "${NOISY_WIRE[@]}"
+}
+
+test_every_jlink() {
+    expect_whole_matrix jlink-fs jlink-hs
+}
+
+test_every_cmsis_dap() {
+    expect_whole_matrix cmsis-dap-fs cmsis-dap-hs cmsis-dap-v1
+}
+
+test_every_stlink() {
+    expect_whole_matrix stlink-v2 stlink-v2-1 stlink-v3
+}
+
+# expect_a_minute_of_swo KIND
+expect_a_minute_of_swo() {
+    only_in_full_runs
+    start_usb_board "$1" steady-72
+    profile --duration 60s --baud 2M --method swo
+    board truth
+    jq -c '.swo' truth.json
+    expect_json truth.json '.swo.bytes_dropped_in_probe == 0'
+    # Only what was under way when the capture began and ended may be missing.
+    expect_json out '.baud == 2000000 and .samples.damaged == 0 and .samples.lost_in_probe == 0
+        and .samples.total > 0.998 * ($truth.swo.samples_due - $truth.swo.dropped_in_chip)'
+}
+
+test_a_minute_of_swo_on_jlink() {
+    expect_a_minute_of_swo jlink-hs
+}
+
+test_a_minute_of_swo_on_cmsis_dap() {
+    expect_a_minute_of_swo cmsis-dap-hs
+}
+
+test_a_minute_of_swo_on_stlink() {
+    expect_a_minute_of_swo stlink-v2-1
+}
+
+test_a_probe_without_swo_polls() {
+    start_usb_board cmsis-dap-noswo steady-72
+    profile --duration 0.5s
+    expect_json out '.method == "pcsr" and any(.warnings[]; .message | test("cannot capture SWO"))'
+    expect_target_left_alone 0 0
+}
+
+test_old_firmware_and_an_odd_voltage_only_warn() {
+    start_usb_board stlink-v2 steady-72 --stlink V2J17 --fault low-voltage --fault clone
+    profile --duration 1s --method pcsr
+    expect_json out '.samples.total > 50 and .samples.unknown == 0'
+    expect_text err 'warning.*V2J17 reads one word at a time.*V2J32'
+    expect_text err 'warning.*1\.20 V'
+    expect_target_left_alone 0 0
+}
+
+# expect_wire_clock FIRMWARE CONDITION BOARD-FAULT [OPTION...]
+expect_wire_clock() {
+    start_usb_board cmsis-dap-hs "$1" --fault "max-wire-hz=$3"
+    profile --duration 0.8s --method pcsr "${@:4}"
+    expect_json out '.gap_s == 0 and .samples.unknown == 0'
+    expect_target_left_alone 0 0
+    expect_json truth.json ".link.wire_hz | $2"
+    remove_board
+}
+
+test_the_wire_clock() {
+    expect_wire_clock steady-72 '. == 12000000' 50000000
+    expect_wire_clock steady-8 '. > 1200000 and . <= 8000000 / 6' 50000000
+    expect_wire_clock steady-72 '. > 4000000 and . <= 6000000' 6000000
+    expect_wire_clock steady-8 '. == 24000000' 50000000 --speed 24M
+}
+
+test_a_wire_that_worsens_is_slowed() {
+    start_usb_board jlink-hs steady-72
+    start_probeprof --format json --method pcsr "$ELF" --duration 60s
+    wait_for "the fast clock" truth_holds '.link.wire_hz == 12000000'
+    board fault max-wire-hz=3000000
+    wait_for "a slower clock" truth_holds '.link.wire_hz <= 3000000'
+    kill -INT "$PROBEPROF_PID"
+    finish_probeprof 0
+    expect_json out '.samples.unknown == 0'
+    expect_target_left_alone 0 0
+}
+
+# expect_to_outlast_a_power_cut KIND
+expect_to_outlast_a_power_cut() {
+    start_usb_board "$1" steady-72
+    start_probeprof --format json "$ELF" --duration 60s
+    wait_for_swo
+    board power-cycle 100
+    board mark
+    wait_for "SWO after the cut" truth_holds '.seconds > 1 and .while_sampling.seconds > 0.75 * .seconds'
+    kill -INT "$PROBEPROF_PID"
+    finish_probeprof 0
+    expect_json out '.method == "swo" and .gap_s > 0.09 and .samples.total > 4000 and .samples.unknown == 0'
+    expect_target_left_alone 0 0
+    remove_board
+}
+
+test_a_power_cut() {
+    local kind
+    for kind in $(kinds stlink-v3); do expect_to_outlast_a_power_cut "$kind"; done
 }
 
 run_test "$@"
