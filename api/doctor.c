@@ -146,9 +146,13 @@ static bool check_chip(struct doctor *doctor, const struct pp_options *options)
         return report(doctor, CHIP, PP_GRADE_WARNING,
                       "polling needs none; SWO may need one (see docs/chips.md)",
                       "a %s that no chip file matches", core->identity.core_name);
-    return report(doctor, CHIP, core->clone ? PP_GRADE_WARNING : PP_GRADE_OK,
-                  "none is needed if SWO works below", "%s%s, %s", core->clone ? "a clone of the " : "",
-                  core->target_name, core->identity.core_name);
+    char which[48] = "";
+    if (core->chip.core_count > 1)
+        snprintf(which, sizeof which, ", core %u (--core picks another)", core->index);
+    return report(
+        doctor, CHIP, core->clone ? PP_GRADE_WARNING : PP_GRADE_OK, "none is needed if SWO works below",
+        "%s%s, %s%s%s%s", core->clone ? "a clone of the " : "", core->target_name, core->identity.core_name,
+        which, core->chip.unconfirmed[0] ? "; unconfirmed in its chip file: " : "", core->chip.unconfirmed);
 }
 
 static void take_batch(void *context, const struct pp_batch *batch)
@@ -198,6 +202,9 @@ static void check_locks(struct doctor *doctor)
         report(doctor, LOCKS, PP_GRADE_WARNING,
                "probeprof never lifts read protection, because that erases the chip",
                "reads of %s are refused: the chip is read-protected", core->chip.regions[0].name);
+    else if (core->identity.hides_secure_code)
+        report(doctor, LOCKS, PP_GRADE_WARNING, "allow Secure non-invasive debug to see that code too",
+               "the chip forbids sampling its Secure code");
     else if (core->has_trace_packets && !core->has_cycle_counter)
         report(doctor, LOCKS, PP_GRADE_WARNING,
                "power-cycle the board, and check its debug authentication settings",

@@ -6,12 +6,12 @@
 
 bool pp_inventory_targets(struct pp_buffer *out, pp_error *err)
 {
-    pp_buffer_printf(out, "%-12s %-36s %-8s %s\n", "FAMILY", "DESCRIPTION", "SWO PIN", "VERIFIED ON");
+    pp_buffer_printf(out, "%-12s %-46s %-9s %s\n", "FAMILY", "DESCRIPTION", "SWO PIN", "VERIFIED ON");
     for (size_t i = 0; i < pp_catalog_count(); i++) {
         struct pp_chip chip;
         if (!pp_catalog_chip(i, &chip, err))
             return false;
-        pp_buffer_printf(out, "%-12s %-36s %-8s %s\n", chip.family, chip.description,
+        pp_buffer_printf(out, "%-12s %-46s %-9s %s\n", chip.family, chip.description,
                          chip.swo_pin[0] ? chip.swo_pin : "none", chip.verified);
         for (size_t part = 0; part < chip.part_count; part++) {
             enum {

@@ -14,6 +14,8 @@ struct pp_options {
     struct pp_probe_options probe;
     const char *swo_from; /* "serial:DEVICE" or "tcp:HOST:PORT"; NULL: the probe captures SWO. */
     const char *target;
+    struct pp_core_choice cores;
+    bool take_swo_pin;
     enum pp_method method;
     uint32_t clock_hz, baud, samples_per_s;
     struct pp_count_request counting;

@@ -1,13 +1,17 @@
 #include "api/rig.h"
 
+#include "base/array.h"
 #include "base/os/clock.h"
 #include "probe/swo_from.h"
+#include "targets/catalog.h"
 
 static struct pp_source_options source_options(const struct pp_options *options, struct pp_symbols *symbols)
 {
     return (struct pp_source_options){
         .target = options->target,
         .symbols = symbols,
+        .cores = options->cores,
+        .take_swo_pin = options->take_swo_pin,
         .journal_on_disk = !options->throwaway_target,
         .seed = pp_now_ns(),
         .duration_ns = options->duration_ns,
@@ -29,7 +33,10 @@ bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, str
     const struct pp_source_options wanted = source_options(options, symbols);
     struct pp_access_port port;
     struct pp_probe_options probe_options = options->probe;
-    if (!pp_source_plan(&wanted, &probe_options, &port, err))
+    uint32_t target_selects[PP_CHIP_MOST_CORES];
+    probe_options.target_selects = target_selects;
+    if (!pp_catalog_target_selects(options->target, target_selects, PP_COUNT(target_selects), err) ||
+        !pp_source_plan(&wanted, &probe_options, &port, err))
         return false;
     probe_options.hurry = hurry;
     probe_options.allow_halt = options->allow_halt;

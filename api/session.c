@@ -1,5 +1,6 @@
 #include "api/session.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "api/firmware.h"
@@ -64,6 +65,11 @@ struct pp_session *pp_session_open_file(const char *path, const struct pp_option
         reader.session = new_session(pp_firmware_load_for(path, options, err), err);
     bool ok = reader.session && pp_input_read(path, &options->input, reader.session->symbols,
                                               (struct pp_sink){take_from_file, &reader}, err);
+    if (ok && options->cores.which == PP_CORES_ONE &&
+        !pp_profile_choose_core(reader.session->profile, options->cores.index)) {
+        pp_fail(err, PP_E_ARGUMENT, "%s has nothing of core %" PRIu32, path, options->cores.index);
+        ok = pp_hint(err, "leave out --core to see the cores that it has");
+    }
     struct pp_batch batch = pp_event_list_batch(&regions, reader.timing, reader.end_ns);
     if (ok)
         add_to_profile(reader.session, &batch);

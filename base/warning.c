@@ -46,6 +46,8 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_COUNT_BOUNDS] = "count_bounds",
         [PP_WARN_COUNT_ZERO] = "count_zero",
         [PP_WARN_COUNTERS_ONLY] = "counters_only",
+        [PP_WARN_SECURE_HIDDEN] = "secure_hidden",
+        [PP_WARN_CORE_LEFT_OUT] = "core_left_out",
     };
     return code < PP_WARN_END && names[code] ? names[code] : "other";
 }

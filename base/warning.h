@@ -40,6 +40,8 @@ enum pp_warning {
     PP_WARN_COUNT_BOUNDS = 35,
     PP_WARN_COUNT_ZERO = 36,
     PP_WARN_COUNTERS_ONLY = 37,
+    PP_WARN_SECURE_HIDDEN = 38,
+    PP_WARN_CORE_LEFT_OUT = 39,
     PP_WARN_END
 };
 

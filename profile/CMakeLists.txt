@@ -1,6 +1,8 @@
 pp_library(pp_profile
     SOURCES
         aliasing.c
+        core_profile.c
+        core_rows.c
         estimate.c
         interval.c
         ledger.c

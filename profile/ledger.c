@@ -167,7 +167,6 @@ static struct pp_site *find_or_add_site(struct pp_ledger *ledger, struct pp_site
     uint32_t unit = unit_at(ledger, event->value);
     site = unit ? pp_sites_add(sites, event->value, unit) : NULL;
     ledger->out_of_memory |= !site;
-    ledger->core_index = event->core;
     return site;
 }
 

@@ -59,7 +59,6 @@ struct pp_ledger {
 
     uint64_t overflows, damaged, damaged_bytes, lost_in_chip, lost_in_probe, lost_in_host;
     uint64_t halts, halted_us;
-    unsigned core_index;
     bool out_of_memory;
 };
 

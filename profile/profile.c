@@ -1,15 +1,24 @@
+/* profile.c: deals events out to a profile for each core. */
 #include "profile/profile.h"
 
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "profile/recent.h"
-#include "profile/summarise.h"
+#include "base/event_list.h"
+#include "base/warning.h"
+#include "profile/core_profile.h"
+
+enum {
+    MOST_COMMON_NOTES = 1024
+};
 
 struct pp_profile {
-    struct pp_ledger *ledger;
-    struct pp_recent recent;
-    struct pp_notes notes;
+    struct pp_symbols *symbols;
+    struct pp_core_profile *cores[PP_PROFILE_CORES]; /* The first always exists. */
+    uint32_t seen;                                   /* A bit for each core that has had events of its own. */
+    uint32_t wanted;                                 /* The same, for those to summarise. */
+    struct pp_event_list common_notes;               /* For cores that are first seen later. */
+    uint64_t start_ns, now_ns;
+    bool unrecorded, out_of_memory;
 };
 
 struct pp_profile *pp_profile_new(struct pp_symbols *symbols)
@@ -17,138 +26,141 @@ struct pp_profile *pp_profile_new(struct pp_symbols *symbols)
     struct pp_profile *profile = calloc(1, sizeof *profile);
     if (!profile)
         return NULL;
-    profile->ledger = pp_ledger_new(symbols, &(struct pp_pace){0}, 0);
-    if (!profile->ledger) {
-        free(profile);
-        return NULL;
-    }
-    return profile;
+    *profile = (struct pp_profile){
+        .symbols = symbols, .cores = {pp_core_profile_new(symbols, 0)}, .wanted = UINT32_MAX};
+    if (profile->cores[0])
+        return profile;
+    free(profile);
+    return NULL;
 }
 
 void pp_profile_free(struct pp_profile *profile)
 {
     if (!profile)
         return;
-    pp_ledger_free(profile->ledger);
-    pp_recent_free(&profile->recent);
-    pp_notes_free(&profile->notes);
+    for (size_t i = 0; i < PP_PROFILE_CORES; i++)
+        pp_core_profile_free(profile->cores[i]);
+    pp_event_list_free(&profile->common_notes);
     free(profile);
+}
+
+/* What is true of the chip, the link or the file, whichever core the event names. */
+static bool concerns_every_core(const struct pp_profile *profile, const struct pp_event *event)
+{
+    unsigned detail = event->detail;
+    switch (event->kind) {
+    case PP_EVENT_REGION:
+        return true;
+    case PP_EVENT_SETTING:
+        return detail == PP_SETTING_TARGET || detail == PP_SETTING_PROBE || detail == PP_SETTING_INPUT;
+    case PP_EVENT_WARNING:
+        return detail == PP_WARN_RUN_FAILED || detail == PP_WARN_TRUNCATED ||
+               detail == PP_WARN_RECORDING_DAMAGED;
+    case PP_EVENT_GAP_BEGIN:
+        return detail == PP_GAP_NOT_RECORDED;
+    case PP_EVENT_GAP_END:
+        return profile->unrecorded;
+    default:
+        return false;
+    }
+}
+
+static void give_to_every_core(struct pp_profile *profile, const struct pp_batch *part)
+{
+    for (size_t i = 0; i < PP_PROFILE_CORES; i++)
+        if (profile->cores[i])
+            pp_core_profile_add(profile->cores[i], part);
+}
+
+static void take_common(struct pp_profile *profile, const struct pp_batch *part)
+{
+    if (!pp_event_has_text(part->events))
+        profile->unrecorded = part->events->kind == PP_EVENT_GAP_BEGIN;
+    else if (profile->common_notes.count < MOST_COMMON_NOTES)
+        pp_event_list_add_batch(&profile->common_notes, part);
+    give_to_every_core(profile, part);
+}
+
+static void give_to_core(struct pp_profile *profile, unsigned core, const struct pp_batch *part)
+{
+    if (core >= PP_PROFILE_CORES)
+        return;
+    if (!profile->cores[core]) {
+        profile->cores[core] = pp_core_profile_new(profile->symbols, profile->start_ns);
+        profile->out_of_memory |= !profile->cores[core];
+        if (!profile->cores[core])
+            return;
+        struct pp_batch notes = pp_event_list_batch(&profile->common_notes, PP_TIMES_ABSENT, 0);
+        pp_core_profile_add(profile->cores[core], &notes);
+    }
+    /* The host's own losses name no core. */
+    if (part->count > 1 || part->events->kind != PP_EVENT_LOST || part->events->detail != PP_LOST_IN_HOST)
+        profile->seen |= 1U << core;
+    pp_core_profile_add(profile->cores[core], part);
 }
 
 void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch)
 {
-    pp_ledger_add(profile->ledger, batch, &profile->notes);
+    struct pp_batch part = *batch;
+    part.end_ns = 0;
+    for (size_t first = 0; first < batch->count; first += part.count) {
+        part.events = batch->events + first;
+        part.count = 1;
+        if (concerns_every_core(profile, part.events)) {
+            take_common(profile, &part);
+            continue;
+        }
+        for (const struct pp_event *next = part.events + 1;
+             first + part.count < batch->count && next->core == part.events->core &&
+             (pp_event_is_sample(next) || !concerns_every_core(profile, next));
+             next++)
+            part.count++;
+        give_to_core(profile, part.events->core, &part);
+    }
+    give_to_every_core(profile, &(struct pp_batch){.timing = batch->timing, .end_ns = batch->end_ns});
     if (batch->timing != PP_TIMES_ABSENT)
-        pp_recent_add(&profile->recent, batch);
+        profile->now_ns = batch->end_ns;
 }
 
 void pp_profile_clear(struct pp_profile *profile)
 {
-    struct pp_ledger *old = profile->ledger;
-    struct pp_ledger *fresh = pp_ledger_new(old->symbols, &old->pace, old->now_ns);
-    if (!fresh) {
-        old->out_of_memory = true;
-        return;
-    }
-    fresh->timed = old->timed;
-    profile->ledger = fresh;
-    pp_ledger_free(old);
-    pp_recent_clear(&profile->recent);
+    profile->start_ns = profile->now_ns;
+    for (size_t i = 0; i < PP_PROFILE_CORES; i++)
+        if (profile->cores[i])
+            pp_core_profile_clear(profile->cores[i]);
 }
 
-static const char *keep_setting(struct pp_summary *summary, const struct pp_notes *notes,
-                                enum pp_setting which)
+static uint32_t listed_cores(const struct pp_profile *profile)
 {
-    return notes->settings[which] ? pp_summary_keep(summary, notes->settings[which]) : "";
+    return profile->seen ? profile->seen : 1;
 }
 
-static bool add_settings(struct pp_summary *summary, const struct pp_notes *notes)
+bool pp_profile_choose_core(struct pp_profile *profile, uint32_t core)
 {
-    summary->target = keep_setting(summary, notes, PP_SETTING_TARGET);
-    summary->core = keep_setting(summary, notes, PP_SETTING_CORE);
-    summary->probe = keep_setting(summary, notes, PP_SETTING_PROBE);
-    summary->framing = keep_setting(summary, notes, PP_SETTING_FRAMING);
-    summary->input = keep_setting(summary, notes, PP_SETTING_INPUT);
-    const char *baud = notes->settings[PP_SETTING_BAUD];
-    if (baud && !pp_parse_u32(baud, &summary->baud))
-        summary->baud = 0;
-    return summary->target && summary->core && summary->probe && summary->framing && summary->input;
-}
-
-static void add_totals(struct pp_summary *summary, const struct pp_estimates *all_time)
-{
-    const struct pp_ledger *ledger = all_time->view->ledger;
-    const struct pp_ledger_times *times = &all_time->view->times;
-    const struct pp_tally *tally = &ledger->tallies[all_time->method];
-    bool swo = all_time->method == PP_SAMPLER_SWO;
-    summary->method = swo ? "swo" : tally->total ? "pcsr" : "";
-    summary->core_index = ledger->core_index;
-    summary->clock_hz = ledger->pace.clock_hz;
-    summary->period_cycles = swo ? ledger->pace.period_cycles : 0;
-    summary->timed = ledger->timed;
-    summary->duration_s = (double)(ledger->now_ns - ledger->start_ns) / 1e9;
-    summary->gap_s = (double)times->gap_ns / 1e9;
-    summary->open_gap = ledger->pace.open_gap;
-    uint64_t sampled_ns = swo ? times->swo_ns : times->sampled_ns;
-    summary->samples_per_s = sampled_ns ? (double)tally->total * 1e9 / (double)sampled_ns : 0;
-    summary->samples = (struct pp_sample_counts){
-        .total = tally->total,
-        .sleep = tally->sleep,
-        .polled = swo ? ledger->tallies[PP_SAMPLER_POLLING].total : 0,
-        .damaged = ledger->damaged,
-        .lost = ledger->lost_in_chip + ledger->lost_in_probe + ledger->lost_in_host,
-        .lost_in_chip = ledger->lost_in_chip,
-        .lost_in_probe = ledger->lost_in_probe,
-    };
-    summary->overflows = ledger->overflows;
-    summary->halts = ledger->halts;
-    summary->halted_s = (double)ledger->halted_us / 1e6;
-    summary->sleep = all_time->units[PP_UNIT_SLEEP].share;
-}
-
-static void add_load_history(struct pp_summary *summary, const struct pp_ledger *whole_run,
-                             const struct pp_estimates *all_time)
-{
-    double weight_per_s = pp_pace_weight_per_s(&whole_run->pace) * (1 - all_time->lost_fraction);
-    pp_load_history_read(&whole_run->load, whole_run->now_ns - whole_run->start_ns, weight_per_s,
-                         all_time->units[PP_UNIT_SLEEP].from_polling, summary);
-}
-
-static bool fill(struct pp_summary *summary, const struct pp_profile *profile, const struct pp_ledger *ledger)
-{
-    struct pp_ledger_view view;
-    struct pp_estimates all_time = {0}, awake = {0};
-    const struct pp_estimates *shown = summary->options.awake ? &awake : &all_time;
-    bool ok = pp_ledger_view_open(&view, ledger) && pp_estimates_make(&all_time, &view, false) &&
-              (!summary->options.awake || pp_estimates_make(&awake, &view, true));
-    if (ok) {
-        add_totals(summary, &all_time);
-        add_load_history(summary, profile->ledger, &all_time);
-    }
-    ok = ok && add_settings(summary, &profile->notes) &&
-         pp_summary_add_rows(summary, shown, &profile->notes.regions) &&
-         pp_summary_add_warnings(summary, shown, &all_time, &profile->notes);
-    pp_estimates_free(&all_time);
-    pp_estimates_free(&awake);
-    pp_ledger_view_close(&view);
-    return ok;
+    if (core >= PP_PROFILE_CORES || !(listed_cores(profile) >> core & 1))
+        return false;
+    profile->wanted = 1U << core;
+    return true;
 }
 
 struct pp_summary *pp_profile_summarise(struct pp_profile *profile, const struct pp_summary_options *options,
                                         pp_error *err)
 {
-    struct pp_summary *summary = calloc(1, sizeof *summary);
-    bool use_recent = options->recent && profile->ledger->timed;
-    struct pp_ledger *recent =
-        use_recent ? pp_recent_count(&profile->recent, profile->ledger->symbols) : NULL;
-    const struct pp_ledger *ledger = use_recent ? recent : profile->ledger;
-    if (summary)
-        summary->options = *options;
-    bool ok = summary && ledger && fill(summary, profile, ledger);
-    pp_ledger_free(recent);
+    struct pp_summary *first = NULL;
+    bool ok = !profile->out_of_memory || pp_fail_memory(err);
+    for (unsigned core = PP_PROFILE_CORES; ok && core-- > 0;) {
+        if (!((listed_cores(profile) & profile->wanted) >> core & 1))
+            continue;
+        struct pp_summary *summary = pp_core_profile_summarise(profile->cores[core], options, err);
+        ok = summary;
+        if (ok) {
+            summary->core_index = core;
+            summary->next_core = first;
+            first = summary;
+        }
+    }
     if (ok)
-        return summary;
-    pp_summary_free(summary);
-    pp_fail_memory(err);
+        return first;
+    pp_summary_free(first);
     return NULL;
 }

@@ -16,6 +16,9 @@ void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch);
 /* Forgets the samples so far, and keeps the settings and the source's warnings. */
 void pp_profile_clear(struct pp_profile *profile);
 
-/* The caller frees the summary. */
+/* From now summaries are of this core alone. False if it has had no events. */
+bool pp_profile_choose_core(struct pp_profile *profile, uint32_t core);
+
+/* The summary of the first core that has had events, which leads to the others'. The caller frees it. */
 struct pp_summary *pp_profile_summarise(struct pp_profile *profile, const struct pp_summary_options *options,
                                         pp_error *err);

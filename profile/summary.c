@@ -17,10 +17,8 @@ const char *pp_summary_keep(struct pp_summary *summary, const char *text)
     return copy;
 }
 
-void pp_summary_free(struct pp_summary *summary)
+static void free_one(struct pp_summary *summary)
 {
-    if (!summary)
-        return;
     for (size_t i = 0; i < summary->text_count; i++)
         free(summary->texts[i]);
     free(summary->texts);
@@ -29,6 +27,48 @@ void pp_summary_free(struct pp_summary *summary)
     free(summary->pcs);
     free(summary->warnings);
     free(summary);
+}
+
+void pp_summary_free(struct pp_summary *summary)
+{
+    for (struct pp_summary *next; summary; summary = next) {
+        next = summary->next_core;
+        free_one(summary);
+    }
+}
+
+const struct pp_summary *pp_summary_of_core(const struct pp_summary *summaries, unsigned core)
+{
+    for (const struct pp_summary *summary = summaries; summary; summary = summary->next_core)
+        if (summary->core_index == core)
+            return summary;
+    return summaries;
+}
+
+static bool all_have_warning(const struct pp_summary *summaries, const struct pp_summary_warning *warning)
+{
+    bool found = true;
+    for (const struct pp_summary *summary = summaries; summary && found; summary = summary->next_core) {
+        found = false;
+        for (size_t i = 0; i < summary->warning_count; i++)
+            found |= summary->warnings[i].code == warning->code &&
+                     strcmp(summary->warnings[i].message, warning->message) == 0;
+    }
+    return found;
+}
+
+void pp_summary_each_warning(const struct pp_summary *summaries,
+                             void (*take)(void *context, const struct pp_summary *core,
+                                          const struct pp_summary_warning *warning),
+                             void *context)
+{
+    for (const struct pp_summary *summary = summaries; summary; summary = summary->next_core) {
+        for (size_t i = 0; i < summary->warning_count; i++) {
+            bool common = all_have_warning(summaries, &summary->warnings[i]);
+            if (!common || summary == summaries)
+                take(context, common ? NULL : summary, &summary->warnings[i]);
+        }
+    }
 }
 
 /* A part varies as its row does, scaled down, and by the chance of which of the row's samples fall in it. So

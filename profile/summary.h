@@ -66,7 +66,8 @@ struct pp_sample_counts {
 };
 
 enum {
-    PP_LOAD_HISTORY = 120
+    PP_LOAD_HISTORY = 120,
+    PP_PROFILE_CORES = 16, /* Events of later ones are skipped. */
 };
 
 struct pp_summary {
@@ -98,13 +99,23 @@ struct pp_summary {
 
     struct pp_row *functions; /* The rows by function, whatever the grouping. */
     size_t function_count;
-    unsigned core_index; /* Of the core that was sampled. */
-    char **texts;        /* The storage behind settings, messages and the names of unknown rows. */
+    struct pp_summary *next_core; /* The same of the next core, or NULL. Freed with this one. */
+    unsigned core_index;          /* Of the core that was sampled. */
+    char **texts;                 /* The storage behind settings, messages and the names of unknown rows. */
     size_t text_count, text_capacity;
 };
 
 /* NULL is harmless. */
 void pp_summary_free(struct pp_summary *summary);
+
+/* The summary of that core, or else the first. */
+const struct pp_summary *pp_summary_of_core(const struct pp_summary *summaries, unsigned core);
+
+/* Calls `take` with each core's warnings. One that all the cores have comes once, with `core` NULL. */
+void pp_summary_each_warning(const struct pp_summary *summaries,
+                             void (*take)(void *context, const struct pp_summary *core,
+                                          const struct pp_summary_warning *warning),
+                             void *context);
 
 /* The share and interval of some of the PCs in `row`, such as one instruction or source line, given the sums
  * of their samples and shares. */

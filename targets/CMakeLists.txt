@@ -4,6 +4,7 @@ pp_library(pp_targets
         attachment.c
         catalog.c
         chip.c
+        chip_steps.c
         journal.c
         source.c
         cortex_m/awake_clock.c
@@ -11,6 +12,7 @@ pp_library(pp_targets
         cortex_m/clock_meter.c
         cortex_m/clock_watch.c
         cortex_m/core.c
+        cortex_m/core_set.c
         cortex_m/cortex_m.c
         cortex_m/disruptions.c
         cortex_m/flash_check.c
@@ -18,6 +20,7 @@ pp_library(pp_targets
         cortex_m/leftovers.c
         cortex_m/loss_ledger.c
         cortex_m/poller.c
+        cortex_m/rom_table.c
         cortex_m/sleep_sites.c
         cortex_m/swo_output.c
         cortex_m/swo_pilot.c

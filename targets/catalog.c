@@ -6,7 +6,13 @@
 
 #include "base/array.h"
 #include "base/embedded.h"
+#include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/text.h"
+
+enum {
+    LARGEST_CHIP_FILE = 64 * 1024
+};
 
 extern const struct pp_embedded_file pp_chip_files[];
 
@@ -52,8 +58,40 @@ static void consider(struct search *search, size_t index, const char *name, bool
     }
 }
 
+static bool load_file(const char *path, struct pp_chip *chip, char name[PP_CHIP_NAME_SIZE], pp_error *err)
+{
+    const char *file_name = pp_path_name(path);
+    const char *extension = strrchr(file_name, '.');
+    snprintf(name, PP_CHIP_NAME_SIZE, "%.*s",
+             (int)(extension ? (size_t)(extension - file_name) : strlen(file_name)), file_name);
+    pp_text_printable(name, PP_CHIP_NAME_SIZE, name);
+    struct pp_buffer text = {0};
+    bool ok = pp_file_load(path, LARGEST_CHIP_FILE, &text, err) &&
+              pp_chip_parse(chip, name, path, pp_buffer_text(&text), text.size, err);
+    pp_buffer_free(&text);
+    return ok;
+}
+
+bool pp_catalog_target_selects(const char *named, uint32_t *values, size_t size, pp_error *err)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < (named ? 1 : pp_catalog_count()) && count + 1 < size; i++) {
+        struct pp_chip chip;
+        char name[PP_CHIP_NAME_SIZE];
+        if (!(named ? pp_catalog_find(named, &chip, name, err) : pp_catalog_chip(i, &chip, err)))
+            return false;
+        values[count] = chip.core_ports[0].target_select;
+        count += values[count] != 0;
+    }
+    values[count] = 0;
+    return true;
+}
+
 bool pp_catalog_find(const char *wanted, struct pp_chip *chip, char name[PP_CHIP_NAME_SIZE], pp_error *err)
 {
+    const char *extension = strrchr(wanted, '.');
+    if (strchr(wanted, '/') || (extension && strcasecmp(extension, ".ini") == 0))
+        return load_file(wanted, chip, name, err);
     struct search search = {.wanted = wanted, .least_distance = SIZE_MAX};
     for (size_t i = 0; i < pp_catalog_count(); i++) {
         if (!pp_catalog_chip(i, chip, err))

@@ -1,5 +1,6 @@
 #include "targets/chip.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -50,34 +51,100 @@ static bool read_numbers(struct pp_chip *chip, void *field, const char *value, p
     return add_numbers(field, value, err);
 }
 
-static bool read_test(struct pp_chip *chip, void *field, const char *value, pp_error *err)
+static bool parse_test(struct pp_register_test *test, const char *value, pp_error *err)
 {
-    (void)chip;
     struct pp_numbers numbers = {0};
     if (!add_numbers(&numbers, value, err))
         return false;
     if (numbers.count < 3 || numbers.items[0] % 4)
-        return pp_fail(err, PP_E_FORMAT, "expected a word's ADDRESS, a MASK, and one or more VALUES");
-    struct pp_register_test *test = field;
+        return pp_fail(err, PP_E_FORMAT, "expected a word's ADDRESS, a MASK, and a VALUE");
     *test = (struct pp_register_test){.address = numbers.items[0], .mask = numbers.items[1]};
-    for (size_t i = 2; i < numbers.count; i++)
+    for (size_t i = 2; i < numbers.count; i++) {
+        if (numbers.items[i] & ~test->mask)
+            return pp_fail(err, PP_E_FORMAT, "the value 0x%" PRIx32 " has bits outside the mask 0x%" PRIx32,
+                           numbers.items[i], test->mask);
         test->values.items[test->values.count++] = numbers.items[i];
+    }
     return true;
 }
 
-static bool read_write(struct pp_chip *chip, void *field, const char *value, pp_error *err)
+static bool read_test(struct pp_chip *chip, void *field, const char *value, pp_error *err)
 {
     (void)chip;
+    struct pp_register_test *test = field;
+    return test->values.count ? pp_fail(err, PP_E_FORMAT, "only one register can be given")
+                              : parse_test(test, value, err);
+}
+
+static bool read_block(struct pp_chip *chip, void *field, const char *value, pp_error *err)
+{
+    (void)chip;
+    uint32_t *base = field;
+    return (pp_parse_u32(value, base) && *base && *base % 0x1000 == 0) ||
+           pp_fail(err, PP_E_FORMAT, "'%s' is not a block's base address, a multiple of 0x1000", value);
+}
+
+static bool parse_command(struct pp_register_test *bits, const char *value, pp_error *err)
+{
     struct pp_numbers numbers = {0};
     if (!add_numbers(&numbers, value, err))
         return false;
-    struct pp_register_write write = {numbers.items[0], numbers.items[1], numbers.items[2]};
-    if (numbers.count != 3 || write.address % 4 || write.value & ~write.mask)
-        return pp_fail(err, PP_E_FORMAT, "expected a word's ADDRESS, a MASK, and a VALUE within the mask");
-    struct pp_register_writes *writes = field;
-    if (writes->count == PP_COUNT(writes->items))
-        return fail_too_many(writes->count, err);
-    writes->items[writes->count++] = write;
+    const uint32_t *items = numbers.items;
+    *bits = (struct pp_register_test){.address = items[0], .values = {{items[1], items[2], items[3]}, 3}};
+    return (numbers.count == 4 && items[0] % 4 == 0 && items[2] % 4 == 0) ||
+           pp_fail(err, PP_E_FORMAT,
+                   "expected a word's ADDRESS and VALUE, and the ADDRESS and VALUE that undo it");
+}
+
+static bool parse_factor(struct pp_register_test *bits, const char *value, pp_error *err)
+{
+    if (!add_numbers(&bits->values, value, err))
+        return false;
+    const uint32_t *items = bits->values.items;
+    if (bits->values.count == 2 && items[0] % 4 == 0 && items[1]) {
+        bits->address = items[0];
+        bits->mask = items[1];
+        return true;
+    }
+    return (bits->values.count == 1 && items[0]) ||
+           pp_fail(err, PP_E_FORMAT, "expected a FACTOR, or a word's ADDRESS and the MASK of a field");
+}
+
+static bool add_step(struct pp_chip *chip, enum pp_step_purpose purpose, enum pp_step_action action,
+                     const char *value, pp_error *err)
+{
+    if (chip->step_count == PP_COUNT(chip->steps))
+        return fail_too_many(chip->step_count, err);
+    struct pp_step *step = &chip->steps[chip->step_count++];
+    *step = (struct pp_step){.purpose = purpose, .action = action};
+    switch (action) {
+    case PP_STEP_UNLOCK:
+        return read_block(chip, &step->bits.address, value, err);
+    case PP_STEP_COMMAND:
+        return parse_command(&step->bits, value, err);
+    case PP_STEP_MULTIPLY:
+    case PP_STEP_DIVIDE:
+        return parse_factor(&step->bits, value, err);
+    default:
+        return parse_test(&step->bits, value, err) &&
+               (action != PP_STEP_WRITE || step->bits.values.count == 1 ||
+                pp_fail(err, PP_E_FORMAT, "a write takes one VALUE"));
+    }
+}
+
+static bool read_core_port(struct pp_chip *chip, void *field, const char *value, pp_error *err)
+{
+    (void)field;
+    struct pp_numbers numbers = {0};
+    if (!add_numbers(&numbers, value, err))
+        return false;
+    if (numbers.count < 1 || numbers.count > 2 || (numbers.count == 2 && !(numbers.items[1] & 1)))
+        return pp_fail(err, PP_E_FORMAT,
+                       "expected an access PORT and, on a multidrop wire, an odd TARGETSEL");
+    if (chip->core_count == PP_COUNT(chip->core_ports))
+        return fail_too_many(chip->core_count, err);
+    chip->core_ports[chip->core_count++] =
+        (struct pp_access_port){.number = numbers.items[0], .target_select = numbers.items[1]};
     return true;
 }
 
@@ -114,27 +181,49 @@ static bool read_region(struct pp_chip *chip, const char *name, const char *valu
     return true;
 }
 
-#define FIELD(name) offsetof(struct pp_chip, name), sizeof(((struct pp_chip *)NULL)->name)
+#define FIELD(reader, member)                                     \
+    .read = (reader), .offset = offsetof(struct pp_chip, member), \
+    .size = sizeof(((struct pp_chip *)NULL)->member)
+#define STEP(why, what) .purpose = PP_STEP_##why, .action = PP_STEP_##what
 
 static const struct key {
     const char *section, *name;
     bool (*read)(struct pp_chip *chip, void *field, const char *value, pp_error *err); /* NULL for text. */
-    size_t offset, size;
+    size_t offset, size; /* No size for a step. */
+    enum pp_step_purpose purpose;
+    enum pp_step_action action;
 } keys[] = {
-    {"chip", "description", NULL, FIELD(description)},
-    {"chip", "architecture", NULL, FIELD(architecture)},
-    {"chip", "events", NULL, FIELD(events)},
-    {"chip", "verified", NULL, FIELD(verified)},
-    {"chip", "parts", read_parts, FIELD(parts)},
-    {"identify", "core", read_numbers, FIELD(cores)},
-    {"identify", "designer", read_numbers, FIELD(designers)},
-    {"identify", "clone_designer", read_numbers, FIELD(clone_designers)},
-    {"identify", "register", read_test, FIELD(identity)},
-    {"swo", "pin", NULL, FIELD(swo_pin)},
-    {"swo", "pin_free", read_test, FIELD(swo_pin_free)},
-    {"swo", "trace_clock", read_frequency, FIELD(trace_hz)},
-    {"swo", "write", read_write, FIELD(swo_writes)},
-    {"sleep", "write", read_write, FIELD(sleep_writes)},
+    {"chip", "description", FIELD(NULL, description)},
+    {"chip", "architecture", FIELD(NULL, architecture)},
+    {"chip", "events", FIELD(NULL, events)},
+    {"chip", "verified", FIELD(NULL, verified)},
+    {"chip", "unconfirmed", FIELD(NULL, unconfirmed)},
+    {"chip", "parts", FIELD(read_parts, parts)},
+    {"cores", "port", FIELD(read_core_port, core_ports)},
+    {"identify", "core", FIELD(read_numbers, cores)},
+    {"identify", "designer", FIELD(read_numbers, designers)},
+    {"identify", "clone_designer", FIELD(read_numbers, clone_designers)},
+    {"identify", "named_designer", FIELD(read_numbers, named_designers)},
+    {"identify", "part", FIELD(read_numbers, designer_parts)},
+    {"identify", "register", FIELD(read_test, identity)},
+    {"swo", "pin", FIELD(NULL, swo_pin)},
+    {"swo", "unusable", FIELD(NULL, swo_obstacle)},
+    {"swo", "block", FIELD(read_block, swo_block)},
+    {"swo", "trace_clock", FIELD(read_frequency, trace_hz)},
+    {"swo", "multiply_clock", STEP(FOR_TRACE_CLOCK, MULTIPLY)},
+    {"swo", "divide_clock", STEP(FOR_TRACE_CLOCK, DIVIDE)},
+    {"swo", "pin_free", STEP(FOR_PIN_CHECK, TEST)},
+    {"swo", "take_pin", STEP(FOR_TAKING_PIN, WRITE)},
+    {"swo", "require", STEP(FOR_SWO, TEST)},
+    {"swo", "unmet", FIELD(NULL, swo_need)},
+    {"swo", "write", STEP(FOR_SWO, WRITE)},
+    {"swo", "unlock", STEP(FOR_SWO, UNLOCK)},
+    {"swo", "command", STEP(FOR_SWO, COMMAND)},
+    {"swo", "if", STEP(CONDITION, IF)},
+    {"swo", "unless", STEP(CONDITION, UNLESS)},
+    {"sleep", "write", STEP(FOR_SLEEP, WRITE)},
+    {"sleep", "if", STEP(CONDITION, IF)},
+    {"sleep", "unless", STEP(CONDITION, UNLESS)},
 };
 
 static bool keep_own_key(struct pp_chip *chip, const char *section, const char *name, const char *value,
@@ -185,6 +274,8 @@ static bool take_value(void *context, const char *section, const char *name, con
         pp_fail(err, PP_E_FORMAT, "unknown key '%s' in [%s]", name, section);
         return pp_hint(err, "did you mean '%s' in [%s]?", nearest->name, nearest->section);
     }
+    if (!nearest->size)
+        return add_step(chip, nearest->purpose, nearest->action, value, err);
     char *field = (char *)chip + nearest->offset;
     if (nearest->read)
         return nearest->read(chip, field, value, err);
@@ -199,5 +290,7 @@ bool pp_chip_parse(struct pp_chip *chip, const char *family, const char *origin,
     pp_text_printable(chip->family, sizeof chip->family, family);
     if (!pp_ini_parse(text, size, origin, take_value, chip, err))
         return false;
+    if (chip->step_count && chip->steps[chip->step_count - 1].purpose == PP_STEP_CONDITION)
+        return pp_fail(err, PP_E_FORMAT, "%s ends with an 'if' or 'unless' that no step follows", origin);
     return chip->description[0] || pp_fail(err, PP_E_FORMAT, "%s has no description in [chip]", origin);
 }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/ini.h"
+#include "probe/probe.h"
 
 struct pp_numbers {
     uint32_t items[24];
@@ -17,31 +18,61 @@ struct pp_register_test {
     struct pp_numbers values;
 };
 
-struct pp_register_writes {
-    struct pp_register_write {
-        uint32_t address, mask, value;
-    } items[16];
-    size_t count;
+enum pp_step_purpose {
+    PP_STEP_CONDITION, /* Of the next step that is no condition. */
+    PP_STEP_FOR_SLEEP,
+    PP_STEP_FOR_SWO,
+    PP_STEP_FOR_PIN_CHECK,
+    PP_STEP_FOR_TAKING_PIN,
+    PP_STEP_FOR_TRACE_CLOCK,
+};
+
+/* What each makes of a step's address, mask and values. */
+enum pp_step_action {
+    PP_STEP_IF,
+    PP_STEP_UNLESS,
+    PP_STEP_TEST,
+    PP_STEP_WRITE,    /* The one value, under the mask. */
+    PP_STEP_UNLOCK,   /* The CoreSight block at the address. */
+    PP_STEP_COMMAND,  /* The values are the word to write, and the address and word that undo it. */
+    PP_STEP_MULTIPLY, /* By one more than the masked field; with no mask, by the value. */
+    PP_STEP_DIVIDE,
+};
+
+struct pp_step {
+    enum pp_step_purpose purpose;
+    enum pp_step_action action;
+    struct pp_register_test bits;
 };
 
 enum {
-    PP_CHIP_NAME_SIZE = 32
+    PP_CHIP_NAME_SIZE = 32,
+    PP_CHIP_MOST_CORES = 8,
 };
 
 struct pp_chip {
     char family[PP_CHIP_NAME_SIZE];
-    char description[96], verified[96];
+    char description[96], verified[96], unconfirmed[160];
     char parts[32][PP_CHIP_NAME_SIZE]; /* Part numbers begin with one of these. */
     size_t part_count;
 
-    struct pp_numbers cores;                      /* Part numbers from CPUID. */
-    struct pp_numbers designers, clone_designers; /* Of the ROM table, as continuation << 8 | code. */
+    struct pp_access_port core_ports[PP_CHIP_MOST_CORES];
+    size_t core_count; /* 0 for a chip with one core, wherever the probe finds it. */
+
+    struct pp_numbers cores; /* Part numbers from CPUID. */
+    /* Of TARGETID or the ROM table. A designer is continuation << 8 | code. */
+    struct pp_numbers designers, clone_designers, designer_parts;
+    struct pp_numbers named_designers; /* Too common to go by, unless the user names this family. */
     struct pp_register_test identity;
 
-    char swo_pin[32]; /* "" if the chip has none. */
-    struct pp_register_test swo_pin_free;
-    struct pp_register_writes swo_writes, sleep_writes;
-    uint32_t trace_hz; /* 0 if the trace clock is the core's. */
+    char swo_pin[32];       /* "" if the chip has none. */
+    char swo_obstacle[160]; /* Why the pin that it has is not used. */
+    char swo_need[160];     /* What is wrong when a requirement is not met. */
+    uint32_t swo_block;     /* The base of a separate SWO block; 0 if the core's TPIU drives the pin. */
+    uint32_t trace_hz;      /* 0 if the trace clock follows the core's. */
+
+    struct pp_step steps[40];
+    size_t step_count;
 
     struct pp_chip_region {
         char name[32];

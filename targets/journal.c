@@ -19,9 +19,14 @@ enum {
 /* After this line, one for each entry, with its fields in hexadecimal. */
 static const char file_header[] = "probeprof journal 1\n";
 
+enum entry_kind {
+    BITS = 0,
+    LOCK = 1,    /* `address` is the lock's status register. */
+    COMMAND = 2, /* It has no mask. While `after` is set, undoing writes `before` to `address`. */
+};
+
 struct entry {
-    uint32_t group;
-    uint32_t is_lock; /* Then `address` is the lock's status register. */
+    uint32_t group, kind;
     uint32_t address, mask, before, after;
 };
 
@@ -55,10 +60,10 @@ static bool store(struct pp_journal *journal, pp_error *err)
     struct pp_buffer text = {0};
     pp_buffer_printf(&text, "%s", file_header);
     for (const struct entry *entry = journal->entries; entry < journal->entries + journal->count; entry++)
-        pp_buffer_printf(
-            &text,
-            "0x%02" PRIx32 " 0x%" PRIx32 " 0x%08" PRIx32 " 0x%08" PRIx32 " 0x%08" PRIx32 " 0x%08" PRIx32 "\n",
-            entry->group, entry->is_lock, entry->address, entry->mask, entry->before, entry->after);
+        pp_buffer_printf(&text,
+                         "0x%02" PRIx32 " 0x%" PRIx32 " 0x%08" PRIx32 " 0x%08" PRIx32 " 0x%08" PRIx32
+                         " 0x%08" PRIx32 "\n",
+                         entry->group, entry->kind, entry->address, entry->mask, entry->before, entry->after);
     pp_buffer_printf(&text, "end\n");
     bool ok =
         text.out_of_memory ? pp_fail_memory(err) : pp_file_rewrite(journal->file, text.data, text.size, err);
@@ -113,7 +118,7 @@ bool pp_journal_change(struct pp_journal *journal, unsigned group, uint32_t addr
 {
     uint32_t word;
     if (!pp_probe_read_word(journal->probe, address, &word, err) ||
-        !push(journal, (struct entry){group, false, address, mask, word & mask, value & mask}, err))
+        !push(journal, (struct entry){group, BITS, address, mask, word & mask, value & mask}, err))
         return false;
     struct entry *entry = &journal->entries[journal->count - 1];
     if (entry->before != entry->after &&
@@ -133,10 +138,17 @@ bool pp_journal_unlock(struct pp_journal *journal, unsigned group, uint32_t base
         return false;
     bool closed = status & LOCK_CLOSED;
     if (closed &&
-        !push(journal, (struct entry){group, true, base + LOCK_STATUS, LOCK_CLOSED, LOCK_CLOSED, 0}, err))
+        !push(journal, (struct entry){group, LOCK, base + LOCK_STATUS, LOCK_CLOSED, LOCK_CLOSED, 0}, err))
         return false;
     return pp_probe_write_word(journal->probe, base + LOCK_ACCESS, LOCK_KEY, err) &&
            (!closed || read_back(journal, &journal->entries[journal->count - 1], err));
+}
+
+bool pp_journal_command(struct pp_journal *journal, unsigned group, uint32_t address, uint32_t value,
+                        uint32_t undo_address, uint32_t undo_value, pp_error *err)
+{
+    return push(journal, (struct entry){group, COMMAND, undo_address, 0, undo_value, true}, err) &&
+           pp_probe_write_word(journal->probe, address, value, err);
 }
 
 bool pp_journal_accept(struct pp_journal *journal, uint32_t address, pp_error *err)
@@ -159,13 +171,15 @@ static bool overlap(const struct entry *a, const struct entry *b)
 
 static bool undo_entry(struct pp_journal *journal, const struct entry *entry, bool newest, pp_error *err)
 {
+    if (entry->kind == COMMAND)
+        return !entry->after || pp_probe_write_word(journal->probe, entry->address, entry->before, err);
     uint32_t word;
     if (!pp_probe_read_word(journal->probe, entry->address, &word, err))
         return false;
     if ((word & entry->mask) == entry->after) {
         if (entry->before == entry->after)
             return true;
-        if (entry->is_lock)
+        if (entry->kind == LOCK)
             return pp_probe_write_word(journal->probe, entry->address - LOCK_STATUS + LOCK_ACCESS, 0, err);
         return pp_probe_write_word(journal->probe, entry->address, (word & ~entry->mask) | entry->before,
                                    err);
@@ -225,7 +239,7 @@ bool pp_journal_check(struct pp_journal *journal, unsigned group, uint32_t *chan
     for (size_t i = 0; i < journal->count; i++) {
         const struct entry *entry = &journal->entries[i];
         uint32_t mask = final_bits(journal, i);
-        if ((group != PP_JOURNAL_ALL_GROUPS && entry->group != group) || entry->is_lock || !mask)
+        if ((group != PP_JOURNAL_ALL_GROUPS && entry->group != group) || entry->kind != BITS || !mask)
             continue;
         size_t slot = 0;
         while (slot < count && addresses[slot] != entry->address)

@@ -21,6 +21,11 @@ bool pp_journal_change(struct pp_journal *journal, unsigned group, uint32_t addr
 /* Opens the CoreSight software lock of the block at `base`. Undoing closes it if it was closed. */
 bool pp_journal_unlock(struct pp_journal *journal, unsigned group, uint32_t base, pp_error *err);
 
+/* Writes a register that cannot be read back, such as one that starts a clock. Undoing makes the other write.
+ */
+bool pp_journal_command(struct pp_journal *journal, unsigned group, uint32_t address, uint32_t value,
+                        uint32_t undo_address, uint32_t undo_value, pp_error *err);
+
 /* Takes the register's present value for our own, after a server has written it on our behalf. */
 bool pp_journal_accept(struct pp_journal *journal, uint32_t address, pp_error *err);
 

@@ -4,6 +4,7 @@
 #include "base/event.h"
 #include "probe/probe.h"
 #include "symbols/symbols.h"
+#include "targets/core_choice.h"
 #include "targets/cortex_m/capture.h"
 #include "targets/counters/request.h"
 
@@ -11,6 +12,8 @@
 struct pp_source_options {
     const char *target;         /* NULL to identify the chip, which must then be a Cortex-M. */
     struct pp_symbols *symbols; /* May be NULL. */
+    struct pp_core_choice cores;
+    bool take_swo_pin;
     bool journal_on_disk;
     uint64_t seed;
     uint64_t duration_ns; /* After this long the caller will finish. 0 if unknown. */

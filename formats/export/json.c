@@ -33,16 +33,16 @@ static void put_count(struct writer *w, json_t *object, const char *key, uint64_
     put(w, object, key, json_integer((json_int_t)count));
 }
 
-static void put_known_count(struct writer *w, const char *key, uint64_t count)
+static void put_known_count(struct writer *w, json_t *object, const char *key, uint64_t count)
 {
     if (count)
-        put_count(w, w->root, key, count);
+        put_count(w, object, key, count);
 }
 
-static void put_known_text(struct writer *w, const char *key, const char *text)
+static void put_known_text(struct writer *w, json_t *object, const char *key, const char *text)
 {
     if (*text)
-        put(w, w->root, key, json_string(text));
+        put(w, object, key, json_string(text));
 }
 
 static void put_share(struct writer *w, json_t *object, struct pp_share share)
@@ -55,26 +55,25 @@ static void put_share(struct writer *w, json_t *object, struct pp_share share)
 static void put_set_up(struct writer *w)
 {
     const struct pp_summary *summary = w->summary;
-    put_known_text(w, "target", summary->target);
-    put_known_text(w, "cpu", summary->core);
-    put_known_text(w, "probe", summary->probe);
-    put_known_text(w, "input", summary->input);
-    put_known_text(w, "method", summary->method);
+    put_known_text(w, w->root, "target", summary->target);
+    put_known_text(w, w->root, "cpu", summary->core);
+    put_known_text(w, w->root, "probe", summary->probe);
+    put_known_text(w, w->root, "input", summary->input);
+    put_known_text(w, w->root, "method", summary->method);
     if (summary->timed) {
         put(w, w->root, "duration_s", json_real(summary->duration_s));
         put(w, w->root, "gap_s", json_real(summary->gap_s));
     }
-    put_known_count(w, "clock_hz", summary->clock_hz);
-    put_known_count(w, "baud", summary->baud);
-    put_known_count(w, "period_cycles", summary->period_cycles);
-    put_known_text(w, "framing", summary->framing);
+    put_known_count(w, w->root, "clock_hz", summary->clock_hz);
+    put_known_count(w, w->root, "baud", summary->baud);
+    put_known_count(w, w->root, "period_cycles", summary->period_cycles);
+    put_known_text(w, w->root, "framing", summary->framing);
     put(w, w->root, "awake", json_boolean(summary->options.awake));
 }
 
-static void put_totals(struct writer *w)
+static void put_totals(struct writer *w, json_t *object, const struct pp_summary *summary)
 {
-    const struct pp_summary *summary = w->summary;
-    json_t *samples = put(w, w->root, "samples", json_object());
+    json_t *samples = put(w, object, "samples", json_object());
     put_count(w, samples, "total", summary->samples.total);
     put_count(w, samples, "sleep", summary->samples.sleep);
     put_count(w, samples, "unknown", summary->samples.unknown);
@@ -83,15 +82,56 @@ static void put_totals(struct writer *w)
     put_count(w, samples, "lost", summary->samples.lost);
     put_count(w, samples, "lost_in_chip", summary->samples.lost_in_chip);
     put_count(w, samples, "lost_in_probe", summary->samples.lost_in_probe);
-    put_count(w, w->root, "overflows", summary->overflows);
+    put_count(w, object, "overflows", summary->overflows);
 
-    json_t *intrusion = put(w, w->root, "intrusion", json_object());
+    json_t *intrusion = put(w, object, "intrusion", json_object());
     put_count(w, intrusion, "halts", summary->halts);
     put(w, intrusion, "halted_s", json_real(summary->halted_s));
-    put_share(w, put(w, w->root, "sleep", json_object()), summary->sleep);
+    put_share(w, put(w, object, "sleep", json_object()), summary->sleep);
 }
 
-static void put_row(struct writer *w, json_t *object, const struct pp_row *row)
+/* Counts are added up, and sleep is the mean. The cores' errors need not be independent, so its bounds are
+ * too. */
+static void put_totals_of_all(struct writer *w)
+{
+    struct pp_summary all = {0};
+    double count = 0;
+    for (const struct pp_summary *core = w->summary; core; core = core->next_core) {
+        all.samples.total += core->samples.total;
+        all.samples.sleep += core->samples.sleep;
+        all.samples.unknown += core->samples.unknown;
+        all.samples.polled += core->samples.polled;
+        all.samples.damaged += core->samples.damaged;
+        all.samples.lost += core->samples.lost;
+        all.samples.lost_in_chip += core->samples.lost_in_chip;
+        all.samples.lost_in_probe += core->samples.lost_in_probe;
+        all.overflows += core->overflows;
+        all.halts += core->halts;
+        all.halted_s += core->halted_s;
+        count++;
+        all.sleep.value += (core->sleep.value - all.sleep.value) / count;
+        all.sleep.low += (core->sleep.low - all.sleep.low) / count;
+        all.sleep.high += (core->sleep.high - all.sleep.high) / count;
+    }
+    put_totals(w, w->root, &all);
+}
+
+static void put_cores(struct writer *w)
+{
+    json_t *cores = put(w, w->root, "cores", json_array());
+    for (const struct pp_summary *core = w->summary; core; core = core->next_core) {
+        json_t *object = push(w, cores, json_object());
+        put_count(w, object, "core", core->core_index);
+        put_known_text(w, object, "cpu", core->core);
+        put_known_text(w, object, "method", core->method);
+        put_known_count(w, object, "clock_hz", core->clock_hz);
+        if (core->timed)
+            put(w, object, "gap_s", json_real(core->gap_s));
+        put_totals(w, object, core);
+    }
+}
+
+static void put_row(struct writer *w, json_t *object, unsigned core, const struct pp_row *row)
 {
     if (*row->name)
         put(w, object, "name", json_string(row->name));
@@ -101,50 +141,77 @@ static void put_row(struct writer *w, json_t *object, const struct pp_row *row)
         put_count(w, object, "line", row->line);
     if (row->function)
         put_count(w, object, "address", row->function->start);
-    put_count(w, object, "core", w->summary->core_index);
+    put_count(w, object, "core", core);
     put_count(w, object, "samples", row->samples);
     put_share(w, object, row->share);
     if (row->from_polling)
         put(w, object, "from_polling", json_true());
 }
 
-static void put_rows(struct writer *w, const char *key, const struct pp_row *rows, size_t count,
-                     enum pp_row_kind kind)
+/* Each core's rows are in order already, so the largest that is left is at the head of one of them. */
+static void put_rows(struct writer *w, const char *key, bool by_function, enum pp_row_kind kind)
 {
     json_t *array = put(w, w->root, key, json_array());
-    for (size_t i = 0; i < count; i++) {
-        if (rows[i].kind == kind)
-            put_row(w, push(w, array, json_object()), &rows[i]);
+    for (size_t taken[PP_PROFILE_CORES] = {0};;) {
+        const struct pp_row *largest = NULL;
+        unsigned owner = 0;
+        for (const struct pp_summary *core = w->summary; core; core = core->next_core) {
+            size_t next = taken[core->core_index];
+            if (next == (by_function ? core->function_count : core->row_count))
+                continue;
+            const struct pp_row *row = (by_function ? core->functions : core->rows) + next;
+            if (!largest || row->share.value > largest->share.value) {
+                largest = row;
+                owner = core->core_index;
+            }
+        }
+        if (!largest)
+            return;
+        taken[owner]++;
+        if (largest->kind == kind)
+            put_row(w, push(w, array, json_object()), owner, largest);
+    }
+}
+
+static void put_pcs(struct writer *w, json_t *pcs, const struct pp_summary *core)
+{
+    for (size_t i = 0; i < core->pc_count; i++) {
+        if (!core->pcs[i].samples)
+            continue;
+        json_t *pc = push(w, pcs, json_object());
+        put_count(w, pc, "address", core->pcs[i].address);
+        put_count(w, pc, "samples", core->pcs[i].samples);
+        if (w->summary->next_core)
+            put_count(w, pc, "core", core->core_index);
     }
 }
 
 static void put_tables(struct writer *w)
 {
-    const struct pp_summary *summary = w->summary;
-    put_rows(w, "functions", summary->functions, summary->function_count, PP_ROW_CODE);
-    if (summary->options.grouping != PP_BY_FUNCTION)
-        put_rows(w, summary->options.grouping == PP_BY_FILE ? "files" : "lines", summary->rows,
-                 summary->row_count, PP_ROW_CODE);
-    put_rows(w, "unknown", summary->functions, summary->function_count, PP_ROW_UNKNOWN);
-
+    enum pp_grouping grouping = w->summary->options.grouping;
+    put_rows(w, "functions", true, PP_ROW_CODE);
+    if (grouping != PP_BY_FUNCTION)
+        put_rows(w, grouping == PP_BY_FILE ? "files" : "lines", false, PP_ROW_CODE);
+    put_rows(w, "unknown", true, PP_ROW_UNKNOWN);
     json_t *pcs = put(w, w->root, "pcs", json_array());
-    for (size_t i = 0; i < summary->pc_count; i++) {
-        if (!summary->pcs[i].samples)
-            continue;
-        json_t *pc = push(w, pcs, json_object());
-        put_count(w, pc, "address", summary->pcs[i].address);
-        put_count(w, pc, "samples", summary->pcs[i].samples);
-    }
+    for (const struct pp_summary *core = w->summary; core; core = core->next_core)
+        put_pcs(w, pcs, core);
+}
+
+static void put_warning(void *writer, const struct pp_summary *core, const struct pp_summary_warning *warning)
+{
+    struct writer *w = writer;
+    json_t *object = push(w, json_object_get(w->root, "warnings"), json_object());
+    put(w, object, "code", json_string(pp_warning_name(warning->code)));
+    put(w, object, "message", json_string(warning->message));
+    if (core)
+        put_count(w, object, "core", core->core_index);
 }
 
 static void put_warnings(struct writer *w)
 {
-    json_t *warnings = put(w, w->root, "warnings", json_array());
-    for (size_t i = 0; i < w->summary->warning_count; i++) {
-        json_t *warning = push(w, warnings, json_object());
-        put(w, warning, "code", json_string(pp_warning_name(w->summary->warnings[i].code)));
-        put(w, warning, "message", json_string(w->summary->warnings[i].message));
-    }
+    put(w, w->root, "warnings", json_array());
+    pp_summary_each_warning(w->summary, put_warning, w);
 }
 
 static int append_text(const char *text, size_t size, void *out)
@@ -158,7 +225,8 @@ bool pp_export_json(const struct pp_summary *summary, struct pp_buffer *out, pp_
     struct writer w = {.summary = summary, .root = json_object()};
     put_count(&w, w.root, "schema", SCHEMA);
     put_set_up(&w);
-    put_totals(&w);
+    put_totals_of_all(&w);
+    put_cores(&w);
     put_tables(&w);
     put_warnings(&w);
     bool ok = !w.failed && json_dump_callback(w.root, append_text, out, JSON_INDENT(2)) == 0;

@@ -2,12 +2,14 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
 #include "base/warning.h"
 #include "formats/export/writers.h"
+#include "profile/core_rows.h"
 
 enum {
     PAGE_COLUMNS = 80,
@@ -94,11 +96,22 @@ static void write_method(const struct pp_summary *summary, struct pp_buffer *out
     pp_buffer_printf(out, "\n");
 }
 
-static void write_set_up(const struct pp_summary *summary, struct pp_buffer *out)
+static void write_core(const struct pp_summary *summary, const char *label, const char *chip,
+                       struct pp_buffer *out)
 {
     struct figure clock = summary->clock_hz ? with_unit(summary->clock_hz, "Hz") : (struct figure){0};
-    const char *target[] = {summary->target, summary->core, clock.text};
-    write_list(out, "Target", target, PP_COUNT(target));
+    const char *parts[] = {chip, summary->core, clock.text};
+    write_list(out, label, parts, PP_COUNT(parts));
+}
+
+static void write_set_up(const struct pp_summary *summary, struct pp_buffer *out)
+{
+    if (summary->next_core)
+        write_list(out, "Target", &summary->target, 1);
+    else
+        write_core(summary, "Target", summary->target, out);
+    if (!summary->next_core && summary->core_index)
+        pp_buffer_printf(out, "%-*s%u\n", LABEL_COLUMNS, "Core", summary->core_index);
     write_list(out, "Probe", &summary->probe, 1);
     write_list(out, "Input", &summary->input, 1);
     write_method(summary, out);
@@ -162,12 +175,17 @@ static void write_halts(const struct pp_summary *summary, struct pp_buffer *out)
         pp_buffer_printf(out, "none\n");
 }
 
-static void write_warning(const struct pp_summary_warning *warning, struct pp_buffer *out)
+static void write_warning(void *buffer, const struct pp_summary *core,
+                          const struct pp_summary_warning *warning)
 {
-    const char *name = pp_warning_name(warning->code);
-    const char *label = pp_warning_is_note(warning->code) ? "Note" : "WARNING";
-    pp_buffer_printf(out, "%s %s:", label, name);
-    size_t column = strlen(label) + strlen(" :") + strlen(name);
+    struct pp_buffer *out = buffer;
+    size_t start = out->size;
+    pp_buffer_printf(out, "%s %s", pp_warning_is_note(warning->code) ? "Note" : "WARNING",
+                     pp_warning_name(warning->code));
+    if (core)
+        pp_buffer_printf(out, " on core %u", core->core_index);
+    pp_buffer_printf(out, ":");
+    size_t column = out->size - start;
     for (const char *word = warning->message; *(word += strspn(word, " "));) {
         size_t size = strcspn(word, " "), columns = columns_of(word, size);
         if (column + 1 + columns >= PAGE_COLUMNS) {
@@ -198,6 +216,15 @@ struct layout {
     bool has_files, has_polled_shares;
 };
 
+static void make_room(struct layout *layout, const struct pp_row *row)
+{
+    size_t columns = columns_of(row->name, strlen(row->name));
+    if (columns <= MOST_NAME_COLUMNS)
+        layout->name_columns = PP_MAX(layout->name_columns, columns);
+    layout->has_files |= *row->file != '\0';
+    layout->has_polled_shares |= row->from_polling;
+}
+
 static struct layout lay_out(const struct pp_summary *summary)
 {
     struct layout layout = {
@@ -205,14 +232,9 @@ static struct layout lay_out(const struct pp_summary *summary)
         .samples_columns = (int)PP_MAX(strlen("Samples"), strlen(grouped(summary->samples.total).text)),
         .name_columns = strlen("Function"),
     };
-    for (size_t i = 0; i < summary->row_count; i++) {
-        const struct pp_row *row = &summary->rows[i];
-        size_t columns = columns_of(row->name, strlen(row->name));
-        if (columns <= MOST_NAME_COLUMNS)
-            layout.name_columns = PP_MAX(layout.name_columns, columns);
-        layout.has_files |= *row->file != '\0';
-        layout.has_polled_shares |= row->from_polling;
-    }
+    for (const struct pp_summary *core = summary; core; core = core->next_core)
+        for (size_t i = 0; i < core->row_count; i++)
+            make_room(&layout, &core->rows[i]);
     return layout;
 }
 
@@ -230,11 +252,15 @@ static void write_place(const struct layout *layout, const char *name, const cha
     pp_buffer_printf(out, "\n");
 }
 
-static void write_row(const struct layout *layout, const struct pp_row *row, struct pp_buffer *out)
+static void write_share(const struct pp_row *row, struct pp_buffer *out)
 {
     struct pp_share share = in_percent(row->share);
-    pp_buffer_printf(out, "%6.2f%%%c %6.2f - %6.2f  %*s", share.value, row->from_polling ? '*' : ' ',
-                     share.low, share.high, layout->samples_columns, grouped(row->samples).text);
+    pp_buffer_printf(out, "%6.2f%%%c %6.2f - %6.2f", share.value, row->from_polling ? '*' : ' ', share.low,
+                     share.high);
+}
+
+static void write_place_of(const struct layout *layout, const struct pp_row *row, struct pp_buffer *out)
+{
     if (layout->grouping == PP_BY_FILE && row->kind == PP_ROW_CODE)
         write_place(layout, *row->file ? row->file : "[no file]", "", 0, out);
     else
@@ -242,9 +268,59 @@ static void write_row(const struct layout *layout, const struct pp_row *row, str
                     out);
 }
 
+static void write_place_titles(const struct layout *layout, struct pp_buffer *out)
+{
+    const char *place_title = layout->grouping == PP_BY_LINE ? "Line" : "File";
+    if (layout->grouping == PP_BY_FILE)
+        write_place(layout, place_title, "", 0, out);
+    else
+        write_place(layout, "Function", layout->has_files ? place_title : "", 0, out);
+}
+
+static void write_rows(const struct layout *layout, const struct pp_summary *summary, struct pp_buffer *out)
+{
+    pp_buffer_printf(out, "%7s  %15s  %*s", "Share", "95% interval", layout->samples_columns, "Samples");
+    write_place_titles(layout, out);
+    for (const struct pp_row *row = summary->rows; row < summary->rows + summary->row_count; row++) {
+        write_share(row, out);
+        pp_buffer_printf(out, "  %*s", layout->samples_columns, grouped(row->samples).text);
+        write_place_of(layout, row, out);
+    }
+}
+
+static struct figure core_label(const struct pp_summary *core)
+{
+    struct figure label;
+    snprintf(label.text, sizeof label.text, "Core %u", core->core_index);
+    return label;
+}
+
+static void write_rows_side_by_side(const struct layout *layout, const struct pp_summary *summaries,
+                                    struct pp_buffer *out)
+{
+    size_t core_count = 0;
+    for (const struct pp_summary *core = summaries; core; core = core->next_core)
+        pp_buffer_printf(out, "%s%7s  %15s", core_count++ ? "  " : "", core_label(core).text, "95% interval");
+    write_place_titles(layout, out);
+    size_t count = 0;
+    struct pp_core_row *rows = pp_core_rows(summaries, &count);
+    out->out_of_memory |= !rows;
+    for (size_t i = 0; rows && i < count; i++) {
+        for (size_t core = 0; core < core_count; core++) {
+            pp_buffer_printf(out, "%s", core ? "  " : "");
+            if (rows[i].by_core[core])
+                write_share(rows[i].by_core[core], out);
+            else
+                pp_buffer_printf(out, "%7s  %15s", "-", "");
+        }
+        write_place_of(layout, rows[i].largest, out);
+    }
+    free(rows);
+}
+
 static void write_table(const struct pp_summary *summary, struct pp_buffer *out)
 {
-    if (!summary->row_count) {
+    if (!summary->row_count && !summary->next_core) {
         pp_buffer_printf(out, "%s\n",
                          summary->samples.total ? "The core was asleep in every sample." : "No samples.");
         return;
@@ -252,14 +328,10 @@ static void write_table(const struct pp_summary *summary, struct pp_buffer *out)
     struct layout layout = lay_out(summary);
     if (summary->options.awake)
         pp_buffer_printf(out, "Shares are of the time awake.\n");
-    pp_buffer_printf(out, "%7s  %15s  %*s", "Share", "95% interval", layout.samples_columns, "Samples");
-    const char *place_title = layout.grouping == PP_BY_LINE ? "Line" : "File";
-    if (layout.grouping == PP_BY_FILE)
-        write_place(&layout, place_title, "", 0, out);
+    if (summary->next_core)
+        write_rows_side_by_side(&layout, summary, out);
     else
-        write_place(&layout, "Function", layout.has_files ? place_title : "", 0, out);
-    for (size_t i = 0; i < summary->row_count; i++)
-        write_row(&layout, &summary->rows[i], out);
+        write_rows(&layout, summary, out);
     if (layout.has_polled_shares)
         pp_buffer_printf(out, "\n* From the polled samples, because SWO samples alias here.\n");
 }
@@ -267,12 +339,17 @@ static void write_table(const struct pp_summary *summary, struct pp_buffer *out)
 bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
 {
     write_set_up(summary, out);
-    write_samples(summary, out);
-    write_loss(summary, out);
-    write_halts(summary, out);
+    for (const struct pp_summary *core = summary; core; core = core->next_core) {
+        if (summary->next_core) {
+            pp_buffer_printf(out, "\n");
+            write_core(core, "Core", core_label(core).text + strlen("Core "), out);
+        }
+        write_samples(core, out);
+        write_loss(core, out);
+        write_halts(core, out);
+    }
     pp_buffer_printf(out, "\n");
-    for (size_t i = 0; i < summary->warning_count; i++)
-        write_warning(&summary->warnings[i], out);
+    pp_summary_each_warning(summary, write_warning, out);
     write_table(summary, out);
     return !out->out_of_memory || pp_fail_memory(err);
 }

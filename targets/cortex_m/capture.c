@@ -34,6 +34,7 @@ enum damage {
 
 struct pp_capture {
     struct pp_run_context run;
+    struct pp_capture *next;
     enum pp_method method;
     struct pp_poller poller;
     struct pp_clock_watch clock;
@@ -41,7 +42,7 @@ struct pp_capture {
     struct pp_flash_check flash;
     struct pp_disruptions disruptions;
     enum damage damage;
-    bool prepared;
+    bool prepared, follows;
     uint32_t status_bits; /* Of every DHCSR value read since the last look. */
     uint64_t next_review_ns;
     unsigned reviews;
@@ -82,8 +83,16 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
         pp_capture_free(capture);
         return NULL;
     }
-    capture->run.start_ns = pp_probe_now_ns(core->probe);
+    capture->follows = options->follows;
+    capture->run.start_ns = options->follows ? options->follows->run.start_ns : pp_probe_now_ns(core->probe);
+    if (options->follows)
+        options->follows->next = capture;
     return capture;
+}
+
+struct pp_capture *pp_capture_next(const struct pp_capture *capture)
+{
+    return capture->next;
 }
 
 void pp_capture_free(struct pp_capture *capture)
@@ -159,7 +168,8 @@ static bool tune_wire(struct pp_capture *capture, pp_error *err)
     struct pp_clock_estimate clock = pp_clock_watch_estimate(watch);
     bool steady = !watch->stops_in_sleep && pp_clock_watch_counts_cycles(watch);
     bool known = watch->given_hz || (steady && clock.hz < UINT32_MAX && clock.uncertainty <= CLOCK_KNOWN);
-    return !probe->ops->tune_wire || probe->ops->tune_wire(probe, known ? (uint32_t)clock.hz : 0, err);
+    return capture->follows || !probe->ops->tune_wire ||
+           probe->ops->tune_wire(probe, known ? (uint32_t)clock.hz : 0, err);
 }
 
 static bool set_up(struct pp_capture *capture, pp_error *err)
@@ -436,6 +446,8 @@ static bool check_a_method_is_left(const struct pp_capture *capture, pp_error *e
 static bool flush(struct pp_capture *capture, struct pp_sink sink, pp_error *err)
 {
     struct pp_event_list *events = &capture->run.events;
+    for (size_t i = 0; i < events->count; i++)
+        events->events[i].core = (uint8_t)capture->run.core->index;
     struct pp_batch batch = pp_event_list_batch(events, PP_TIMES_ESTIMATED, pp_run_time(&capture->run));
     sink.take(sink.context, &batch);
     pp_event_list_clear(events);
@@ -446,7 +458,8 @@ bool pp_capture_step(struct pp_capture *capture, struct pp_sink sink, pp_error *
 {
     struct pp_probe *probe = capture->run.probe;
     pp_error cause;
-    if (!(capture->damage == INTACT ? sample(capture, &cause) : recover(capture, &cause))) {
+    if (!pp_core_select(capture->run.core, &cause) ||
+        !(capture->damage == INTACT ? sample(capture, &cause) : recover(capture, &cause))) {
         if (cause.code != PP_E_TARGET)
             return pp_pass_on(err, &cause);
         capture->disruptions.loss = cause;
@@ -461,6 +474,8 @@ bool pp_capture_finish(struct pp_capture *capture, struct pp_sink sink, pp_error
 {
     struct pp_run_context *run = &capture->run;
     struct look look;
+    if (!pp_core_select(run->core, err))
+        return false;
     if (capture->damage == INTACT && capture->swo.stream.speaking && look_at_core(capture, &look, NULL) &&
         !look.trouble && pp_swo_stream_drain(&capture->swo.stream, run, NULL)) {
         pp_clock_watch_add(&capture->clock, look.before_ns, look.after_ns, look.cycle_count);

@@ -13,18 +13,23 @@ enum pp_method {
     PP_METHOD_PCSR,
 };
 
+struct pp_capture;
+
 struct pp_capture_options {
     enum pp_method method;
     uint32_t clock_hz, baud, samples_per_s; /* 0 for each: measured or chosen. */
     struct pp_symbols *symbols;             /* May be NULL. Must outlive the capture. */
     uint64_t seed;                          /* Of the polling's jitter. */
+    /* Another core's, whose time this one keeps, and which tunes the wire for both. May be NULL. */
+    struct pp_capture *follows;
 };
-
-struct pp_capture;
 
 /* The run's time starts now. */
 struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_options *options,
                                   pp_error *err);
+
+/* The one that follows this, or NULL. */
+struct pp_capture *pp_capture_next(const struct pp_capture *capture);
 
 /* Does not touch the target: pp_core_detach puts back whatever pp_capture_finish has not. */
 void pp_capture_free(struct pp_capture *capture);

@@ -10,8 +10,10 @@
 #include "base/os/path.h"
 #include "base/warning.h"
 #include "targets/catalog.h"
+#include "targets/chip_steps.h"
 #include "targets/cortex_m/leftovers.h"
 #include "targets/cortex_m/registers.h"
+#include "targets/cortex_m/rom_table.h"
 
 const char *pp_register_name(uint32_t address, char name[32])
 {
@@ -31,32 +33,11 @@ const char *pp_register_name(uint32_t address, char name[32])
     return name;
 }
 
-/* Leaves the best match in `chip`. */
-static bool search_catalog(struct pp_core *core, struct pp_chip *chip, enum pp_match *best, pp_error *err)
-{
-    *best = PP_MATCH_NONE;
-    for (size_t i = 0; i < pp_catalog_count() && *best != PP_MATCH_EXACT; i++) {
-        struct pp_chip candidate;
-        enum pp_match match = PP_MATCH_NONE;
-        char why[96];
-        if (!pp_catalog_chip(i, &candidate, err))
-            return false;
-        bool recognisable = candidate.designers.count;
-        if (recognisable && !pp_identify_match(core->probe, &core->identity, &candidate, &match, why, err))
-            return false;
-        if (match > *best) {
-            *best = match;
-            *chip = candidate;
-        }
-    }
-    return true;
-}
-
 static bool refuse_other_family(struct pp_core *core, const char *why, pp_error *err)
 {
     struct pp_chip found;
     enum pp_match match;
-    if (!search_catalog(core, &found, &match, err))
+    if (!pp_identify_family(core->probe, &core->identity, &found, &match, err))
         return false;
     pp_fail(err, PP_E_UNSUPPORTED, "the chip is no %s: %s", core->target_name, why);
     if (match == PP_MATCH_NONE)
@@ -66,23 +47,33 @@ static bool refuse_other_family(struct pp_core *core, const char *why, pp_error 
                    found.family, found.family);
 }
 
+/* A probe that reaches only one debug port of a multidrop wire need not know its TARGETSEL value. */
+static bool same_port(struct pp_access_port a, struct pp_access_port b)
+{
+    return a.number == b.number &&
+           (!a.target_select || !b.target_select || a.target_select == b.target_select);
+}
+
 static bool choose_chip(struct pp_core *core, bool named, pp_error *err)
 {
     enum pp_match match;
     if (named) {
         char why[96];
-        if (!pp_identify_match(core->probe, &core->identity, &core->chip, &match, why, err))
+        if (!pp_identify_match(core->probe, &core->identity, &core->chip, true, &match, why, err))
             return false;
         if (match == PP_MATCH_NONE)
             return refuse_other_family(core, why, err);
     } else {
-        if (!search_catalog(core, &core->chip, &match, err))
+        if (!pp_identify_family(core->probe, &core->identity, &core->chip, &match, err))
             return false;
         snprintf(core->target_name, sizeof core->target_name, "%s", match ? core->chip.family : "cortex-m");
     }
     core->chip_known = match != PP_MATCH_NONE;
     core->clone = match == PP_MATCH_CLONE;
-    return true;
+    for (size_t i = core->chip.core_count; i-- > 0;)
+        if (same_port(core->chip.core_ports[i], core->port))
+            core->index = (unsigned)i;
+    return core->chip_known || pp_rom_table_omits(core->probe, TPIU, &core->lacks_tpiu, err);
 }
 
 static void describe(struct pp_core *core)
@@ -98,6 +89,10 @@ static void describe(struct pp_core *core)
          region < core->chip.regions + core->chip.region_count; region++)
         pp_event_list_add_text(notes, PP_EVENT_REGION, 0, 0, "%s=0x%08" PRIx32 "-0x%08" PRIx32, region->name,
                                region->start, region->end);
+    if (core->identity.hides_secure_code)
+        pp_event_list_add_text(
+            notes, PP_EVENT_WARNING, 0, PP_WARN_SECURE_HIDDEN,
+            "The chip forbids sampling its Secure code, so time spent there has no address.");
     if (core->clone)
         pp_event_list_add_text(notes, PP_EVENT_WARNING, 0, PP_WARN_CLONE,
                                "This is a clone of the %s (its ROM table names designer 0x%03" PRIx32
@@ -138,11 +133,55 @@ struct pp_core *pp_core_attach(struct pp_probe *probe, const struct pp_core_opti
         return NULL;
     }
     core->probe = probe;
+    core->take_swo_pin = options->take_swo_pin;
     bool ok = (!options->target || pp_catalog_find(options->target, &core->chip, core->target_name, err)) &&
-              pp_identify_core(probe, &core->identity, err) &&
-              pp_leftovers_take_over(core, options->journal_on_disk, err) && enable_trace(core, err) &&
-              pp_identify_designer(probe, &core->identity, err) && choose_chip(core, options->target, err);
+              pp_identify_core(probe, &core->identity, err);
+    core->port = probe->info.port;
+    ok = ok && pp_leftovers_take_over(core, options->journal_on_disk, err) && enable_trace(core, err) &&
+         pp_identify_designer(probe, &core->identity, err) && choose_chip(core, options->target, err);
     if (!ok) {
+        pp_core_detach(core, NULL);
+        return NULL;
+    }
+    describe(core);
+    return core;
+}
+
+bool pp_core_select(const struct pp_core *core, pp_error *err)
+{
+    struct pp_probe *probe = core->probe;
+    return same_port(probe->info.port, core->port) || probe->ops->select_port(probe, core->port, err);
+}
+
+static bool reach(struct pp_core *core, const struct pp_core *known, pp_error *err)
+{
+    struct pp_probe *probe = core->probe;
+    if (!probe->ops->select_port)
+        return pp_fail(err, PP_E_UNSUPPORTED, "this probe reaches only one core");
+    if (!probe->ops->select_port(probe, core->chip.core_ports[core->index], err))
+        return false;
+    core->port = probe->info.port;
+    if (!same_port(core->port, known->port))
+        return pp_identify_core(probe, &core->identity, err);
+    pp_fail(err, PP_E_UNSUPPORTED, "the probe is set up for only one core");
+    return pp_hint(err, "give OpenOCD a config file that creates a target for each core");
+}
+
+struct pp_core *pp_core_attach_other(const struct pp_core *known, unsigned index,
+                                     const struct pp_core_options *options, pp_error *err)
+{
+    struct pp_core *core = malloc(sizeof *core);
+    if (!core) {
+        pp_fail_memory(err);
+        return NULL;
+    }
+    *core = (struct pp_core){.probe = known->probe,
+                             .chip = known->chip,
+                             .index = index,
+                             .chip_known = true,
+                             .take_swo_pin = options->take_swo_pin};
+    memcpy(core->target_name, known->target_name, sizeof core->target_name);
+    if (!reach(core, known, err) || !pp_leftovers_take_over(core, options->journal_on_disk, err)) {
         pp_core_detach(core, NULL);
         return NULL;
     }
@@ -154,7 +193,7 @@ bool pp_core_detach(struct pp_core *core, pp_error *err)
 {
     if (!core)
         return true;
-    bool ok = !core->journal || pp_core_undo(core, 0, err);
+    bool ok = !core->journal || (pp_core_select(core, err) && pp_core_undo(core, 0, err));
     if (ok && core->journal && core->journal_file)
         pp_path_remove(pp_file_path(core->journal_file));
     pp_journal_free(core->journal);
@@ -181,14 +220,11 @@ static bool start_cycle_counter(struct pp_core *core, pp_error *err)
 
 bool pp_core_prepare(struct pp_core *core, pp_error *err)
 {
-    if (!enable_trace(core, err))
+    /* The chip file's addresses are those of the first core's bus. */
+    if (!enable_trace(core, err) ||
+        (core->index == 0 &&
+         !pp_chip_apply(&core->chip, PP_STEP_FOR_SLEEP, core->probe, core->journal, PP_CHANGE_ACCESS, err)))
         return false;
-    const struct pp_register_writes *writes = &core->chip.sleep_writes;
-    for (const struct pp_register_write *write = writes->items; write < writes->items + writes->count;
-         write++)
-        if (!pp_journal_change(core->journal, PP_CHANGE_ACCESS, write->address, write->mask, write->value,
-                               NULL, err))
-            return false;
     return core->identity.baseline || start_cycle_counter(core, err);
 }
 

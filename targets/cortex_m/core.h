@@ -21,7 +21,11 @@ struct pp_core {
     struct pp_identity identity;
     struct pp_chip chip;
     char target_name[PP_CHIP_NAME_SIZE];
-    bool chip_known, clone;
+    struct pp_core *next; /* Another that is attached too, or NULL. */
+    unsigned index;       /* Among the chip's cores. */
+    struct pp_access_port port;
+    bool chip_known, clone, take_swo_pin;
+    bool lacks_tpiu;                           /* By its ROM table; asked only of a chip that has no file. */
     bool has_cycle_counter, has_trace_packets; /* Known after pp_core_prepare. */
     struct pp_event_list notes;                /* Settings and warnings from attaching. */
 };
@@ -29,10 +33,18 @@ struct pp_core {
 struct pp_core_options {
     const char *target; /* NULL to identify the chip. */
     bool journal_on_disk;
+    bool take_swo_pin; /* Even from firmware that uses it for something else. */
 };
 
 /* Identifies the chip, and cleans up after a run that was killed. `probe` must outlive the core. */
 struct pp_core *pp_core_attach(struct pp_probe *probe, const struct pp_core_options *options, pp_error *err);
+
+/* Attaches to another core of the same chip. `known` may be detached afterwards. */
+struct pp_core *pp_core_attach_other(const struct pp_core *known, unsigned index,
+                                     const struct pp_core_options *options, pp_error *err);
+
+/* Turns the probe to this core. Where cores share a probe, this comes before any other use of one. */
+bool pp_core_select(const struct pp_core *core, pp_error *err);
 
 /* Puts back what was changed, and frees the core even if that fails. NULL is harmless. */
 bool pp_core_detach(struct pp_core *core, pp_error *err);

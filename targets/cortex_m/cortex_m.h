@@ -4,10 +4,10 @@
 
 struct pp_cortex_m_attachment {
     struct pp_attachment common;
-    struct pp_core *core;
+    struct pp_core *core; /* The first of those chosen. */
 };
 
-/* Its sampler is a struct pp_capture. */
+/* Its sampler is the first core's struct pp_capture. */
 extern const struct pp_architecture pp_cortex_m;
 
 static inline struct pp_core *pp_cortex_m_core(struct pp_attachment *attachment)

@@ -10,9 +10,11 @@ struct pp_identity {
     bool v8;
     uint32_t designer; /* Of the ROM table, as continuation << 8 | code; 0 if it names none. */
     uint32_t rom_part;
+    uint32_t port_designer, port_part; /* Of the debug port's TARGETID; 0 if it has none. */
+    bool hides_secure_code;
 };
 
-/* Reads CPUID. Fails if nothing answers. */
+/* Reads CPUID. Fails if nothing answers, or the chip forbids sampling. */
 bool pp_identify_core(struct pp_probe *probe, struct pp_identity *identity, pp_error *err);
 
 /* Reads the ROM table's designer, which needs DEMCR.TRCENA set. A missing table is no failure. */
@@ -25,10 +27,11 @@ enum pp_match {
 };
 
 /* A read at another vendor's address can lock a chip up, so the family's own register is read last, and only
- * if the core and the designer fit. `why` gets what differs. */
+ * if the designer, its part number and the core fit. `named` says that the user chose this family. `why` gets
+ * what differs. */
 bool pp_identify_match(struct pp_probe *probe, const struct pp_identity *identity, const struct pp_chip *chip,
-                       enum pp_match *match, char why[96], pp_error *err);
+                       bool named, enum pp_match *match, char why[96], pp_error *err);
 
-/* Whether the test holds. A refused read counts as not. `*bits` gets what was read. */
-bool pp_register_test_run(struct pp_probe *probe, const struct pp_register_test *test, bool *holds,
-                          uint32_t *bits, pp_error *err);
+/* Leaves the built-in family that matches best in `chip`. */
+bool pp_identify_family(struct pp_probe *probe, const struct pp_identity *identity, struct pp_chip *chip,
+                        enum pp_match *best, pp_error *err);

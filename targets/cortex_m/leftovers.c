@@ -79,8 +79,11 @@ static bool claim_file(struct pp_core *core, char folder[PP_PATH_SIZE], const ch
 bool pp_leftovers_take_over(struct pp_core *core, bool on_disk, pp_error *err)
 {
     char folder[PP_PATH_SIZE];
-    char suffix[32];
-    snprintf(suffix, sizeof suffix, "-%08" PRIx32 ".journal", core->identity.cpuid);
+    char which[24] = "";
+    char suffix[48];
+    if (core->index)
+        snprintf(which, sizeof which, "-core%u", core->index);
+    snprintf(suffix, sizeof suffix, "-%08" PRIx32 "%s.journal", core->identity.cpuid, which);
     if (on_disk && !claim_file(core, folder, suffix, err))
         return false;
     core->journal = pp_journal_new(core->probe, core->journal_file, err);

@@ -20,6 +20,11 @@
 #define DEMCR 0xE000EDFCU
 #define DEMCR_TRCENA (1U << 24)
 
+#define DAUTHSTATUS 0xE000EFB8U /* Armv8-M only. */
+#define DAUTHSTATUS_NSNID(word) ((word) >> 2 & 3U)
+#define DAUTHSTATUS_SNID(word) ((word) >> 6 & 3U)
+#define DAUTHSTATUS_FORBIDDEN 2U
+
 #define DWT 0xE0001000U
 #define DWT_CTRL (DWT + 0x000U)
 #define DWT_CTRL_CYCCNTENA (1U << 0)
@@ -56,5 +61,6 @@
 #define TPIU_DEVID (TPIU + 0xFC8U)
 #define TPIU_DEVID_NRZ (1U << 11)
 
+#define DESIGNER_ARM 0x43BU
 #define USUAL_ROM_TABLE 0xE00FF000U
 #define ROM_PIDR4 0xFD0U /* Twelve ID words follow, to the end of the block. */

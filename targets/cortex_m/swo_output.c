@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/os/clock.h"
+#include "targets/chip_steps.h"
 #include "targets/cortex_m/registers.h"
 #include "targets/cortex_m/swo_plan.h"
 
@@ -29,32 +30,43 @@ static bool set_output(struct pp_core *core, uint32_t address, uint32_t mask, ui
     return set_bits(core, PP_CHANGE_OUTPUT, address, mask, value, mask, err);
 }
 
+/* A separate SWO block has the TPIU's registers at the same offsets. */
+static uint32_t output_register(const struct pp_core *core, uint32_t of_tpiu)
+{
+    return core->chip.swo_block ? core->chip.swo_block + (of_tpiu - TPIU) : of_tpiu;
+}
+
 bool pp_swo_output_check_pin(struct pp_core *core, pp_error *err)
 {
-    bool free_pin;
-    uint32_t bits;
-    if (!pp_register_test_run(core->probe, &core->chip.swo_pin_free, &free_pin, &bits, err))
+    bool free_pin = core->take_swo_pin;
+    if (!free_pin && !pp_chip_swo_pin_is_free(&core->chip, core->probe, core->journal, &free_pin, err))
         return false;
-    return free_pin || pp_fail(err, PP_E_UNSUPPORTED, "the firmware uses the SWO pin, %s, for something else",
-                               core->chip.swo_pin);
+    return free_pin ||
+           pp_fail(
+               err, PP_E_UNSUPPORTED,
+               "the firmware uses the SWO pin, %s, for something else (--take-swo-pin takes it for the run)",
+               core->chip.swo_pin);
+}
+
+static bool apply_steps(struct pp_core *core, enum pp_step_purpose purpose, pp_error *err)
+{
+    return pp_chip_apply(&core->chip, purpose, core->probe, core->journal, PP_CHANGE_OUTPUT, err);
 }
 
 static bool route_pin(struct pp_core *core, struct pp_swo_link *link, pp_error *err)
 {
-    const struct pp_register_writes *writes = &core->chip.swo_writes;
-    const struct pp_register_write *end = writes->items + writes->count;
-    for (const struct pp_register_write *write = writes->items; write < end && !link->borrowed_pin; write++) {
-        uint32_t word;
-        if (!pp_probe_read_word(core->probe, write->address, &word, err))
-            return false;
-        link->borrowed_pin = (word & write->mask) != write->value;
-    }
-    if (link->borrowed_pin && !pp_swo_output_check_pin(core, err))
+    const struct pp_chip *chip = &core->chip;
+    /* Where the firmware can switch the pin away from trace that is on, it is always in doubt. */
+    link->borrowed_pin = pp_chip_has_steps(chip, PP_STEP_FOR_TAKING_PIN);
+    if ((!link->borrowed_pin &&
+         !pp_chip_would_change(chip, PP_STEP_FOR_SWO, core->probe, &link->borrowed_pin, err)) ||
+        (link->borrowed_pin && !pp_swo_output_check_pin(core, err)))
         return false;
-    for (const struct pp_register_write *write = writes->items; write < end; write++)
-        if (!set_output(core, write->address, write->mask, write->value, err))
-            return false;
-    return true;
+    bool free_pin = true;
+    return (!core->take_swo_pin ||
+            pp_chip_swo_pin_is_free(chip, core->probe, core->journal, &free_pin, err)) &&
+           apply_steps(core, PP_STEP_FOR_SWO, err) &&
+           (free_pin || apply_steps(core, PP_STEP_FOR_TAKING_PIN, err));
 }
 
 static bool wait_until_idle(struct pp_probe *probe, pp_error *err)
@@ -92,11 +104,14 @@ static bool start_itm(struct pp_core *core, uint32_t ports, pp_error *err)
 static bool set_line_format(struct pp_core *core, struct pp_swo_link *link, pp_error *err)
 {
     uint32_t features;
-    if (!pp_probe_read_word(core->probe, TPIU_DEVID, &features, err))
+    if (!pp_probe_read_word(core->probe, output_register(core, TPIU_DEVID), &features, err))
         return false;
     if (!(features & TPIU_DEVID_NRZ))
         return pp_fail(err, PP_E_UNSUPPORTED,
                        "the chip's TPIU cannot send the UART coding that the probe reads");
+    /* A separate block has neither a parallel port nor a formatter. */
+    if (core->chip.swo_block)
+        return set_output(core, output_register(core, TPIU_SPPR), TPIU_SPPR_MODE, TPIU_SPPR_NRZ, err);
     if (!set_bits(core, PP_CHANGE_OUTPUT, TPIU_CSPSR, UINT32_MAX, 1, 0, err) ||
         !set_output(core, TPIU_SPPR, TPIU_SPPR_MODE, TPIU_SPPR_NRZ, err))
         return false;
@@ -112,7 +127,7 @@ static bool set_line_format(struct pp_core *core, struct pp_swo_link *link, pp_e
 
 static bool set_divider(struct pp_core *core, uint32_t divider, pp_error *err)
 {
-    return set_output(core, TPIU_ACPR, UINT16_MAX, divider - 1, err);
+    return set_output(core, output_register(core, TPIU_ACPR), UINT16_MAX, divider - 1, err);
 }
 
 /* The receiver may grant another rate than was asked, and the chip must then be able to come near that. */
@@ -125,7 +140,7 @@ static bool agree_on_baud(struct pp_core *core, uint32_t trace_hz, uint32_t most
         !set_divider(core, link->divider, err) || !probe->ops->swo_start(probe, &granted, link->divider, err))
         return false;
     link->capturing = true;
-    if (!pp_journal_accept(core->journal, TPIU_ACPR, err))
+    if (!pp_journal_accept(core->journal, output_register(core, TPIU_ACPR), err))
         return false;
     link->divider = (uint32_t)PP_MAX(lround((double)trace_hz / PP_MAX(granted, 1)), 1);
     link->baud = granted;

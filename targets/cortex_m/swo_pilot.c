@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/os/clock.h"
+#include "targets/chip_steps.h"
 #include "targets/cortex_m/registers.h"
 #include "targets/cortex_m/swo_plan.h"
 
@@ -55,6 +56,13 @@ void pp_swo_pilot_check_means(struct pp_swo_pilot *pilot, struct pp_run_context 
         rule_out(pilot, run, "this core has no trace unit that sends PC samples", NULL);
     else if (core->chip_known && !core->chip.swo_pin[0])
         rule_out(pilot, run, "this chip has no SWO pin", NULL);
+    else if (core->chip.swo_obstacle[0])
+        rule_out(pilot, run, core->chip.swo_obstacle, NULL);
+    else if (core->index)
+        rule_out(pilot, run, "only the chip's first core is routed to the SWO pin", NULL);
+    else if (core->lacks_tpiu)
+        rule_out(pilot, run, "the core's ROM table lists no TPIU; a chip file can name a separate SWO block",
+                 NULL);
     else if (!run->probe->info.swo_usual_baud)
         rule_out(pilot, run, run->probe->info.swo_obstacle, NULL);
     else if (!core->has_cycle_counter)
@@ -136,7 +144,9 @@ static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const 
     bool for_sleep = pilot->guess == AS_IF_STOPPED_IN_SLEEP;
     pilot->guess_factor =
         for_sleep ? 1 / fmax(pp_awake_clock_load(&clock->awake), 1e-3) : clock_guesses[pilot->guess];
-    double trace_hz = run->core->chip.trace_hz ? run->core->chip.trace_hz : estimate.hz;
+    double trace_hz;
+    if (!pp_chip_trace_hz(&run->core->chip, run->probe, estimate.hz, &trace_hz, err))
+        return false;
     const struct pp_swo_settings settings = {
         .core_hz = (uint32_t)fmin(estimate.hz * (for_sleep ? pilot->guess_factor : 1), UINT32_MAX),
         .trace_hz = (uint32_t)fmin(trace_hz * pilot->guess_factor, UINT32_MAX),

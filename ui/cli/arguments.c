@@ -59,6 +59,14 @@ static bool read_duration(const struct option *option, void *field, const char *
            refuse(option, text, "a time such as 10s, 500ms or 2min", err);
 }
 
+static bool read_cores(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    struct pp_core_choice *choice = field;
+    choice->which = strcasecmp(text, "all") == 0 ? PP_CORES_ALL : PP_CORES_ONE;
+    return choice->which == PP_CORES_ALL || pp_parse_u32(text, &choice->index) ||
+           refuse(option, text, "a core's number, from 0, or all", err);
+}
+
 /* The words stand in the order of the field's enumerators. */
 static bool read_choice(const struct option *option, void *field, const char *text, pp_error *err)
 {
@@ -98,7 +106,12 @@ enum {
 #define FIELD(name) offsetof(struct pp_arguments, name)
 
 static const struct option options[] = {
-    {"--target", "", "CHIP", SAMPLING, read_text, FIELD(options.target), "the chip; identified if left out"},
+    {"--target", "", "CHIP", SAMPLING, read_text, FIELD(options.target),
+     "the chip or its .ini; identified if left out"},
+    {"--core", "", "N|all", ATTACHING | PP_FOR_REPORT, read_cores, FIELD(options.cores),
+     "which core, or all side by side"},
+    {"--take-swo-pin", "", NULL, SAMPLING, read_flag, FIELD(options.take_swo_pin),
+     "even if the firmware uses it"},
     {"--probe", "", "PROBE", ATTACHING, read_text, FIELD(options.probe.spec),
      "auto, or one from `probeprof list probes`"},
     {"--openocd-file", "-f", "FILE", ATTACHING, read_item, FIELD(openocd_files),

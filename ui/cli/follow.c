@@ -84,7 +84,9 @@ bool pp_follow_stop(struct pp_session *session, bool *sampled, pp_error *err)
     bool ok = pp_session_stop(session, err);
     struct pp_summary *summary =
         pp_session_summarise(session, &(struct pp_summary_options){0}, ok ? err : NULL);
-    *sampled = summary && summary->samples.total;
+    *sampled = false;
+    for (const struct pp_summary *core = summary; core; core = core->next_core)
+        *sampled |= core->samples.total > 0;
     if (ok && summary && !*sampled) {
         pp_output_warnings(summary);
         pp_fail(err, PP_E_TARGET, "no samples were taken%s",

@@ -49,12 +49,20 @@ bool pp_output_report(struct pp_session *session, const struct pp_arguments *arg
     return ok;
 }
 
+static void print_warning(void *context, const struct pp_summary *core,
+                          const struct pp_summary_warning *warning)
+{
+    (void)context;
+    char which[24] = "";
+    if (core)
+        snprintf(which, sizeof which, " on core %u", core->core_index);
+    fprintf(stderr, "probeprof: %s (%s)%s: %s\n", pp_warning_is_note(warning->code) ? "note" : "warning",
+            pp_warning_name(warning->code), which, warning->message);
+}
+
 void pp_output_warnings(const struct pp_summary *summary)
 {
-    for (size_t i = 0; i < summary->warning_count; i++)
-        fprintf(stderr, "probeprof: %s (%s): %s\n",
-                pp_warning_is_note(summary->warnings[i].code) ? "note" : "warning",
-                pp_warning_name(summary->warnings[i].code), summary->warnings[i].message);
+    pp_summary_each_warning(summary, print_warning, NULL);
 }
 
 void pp_output_error(const pp_error *error)

@@ -17,9 +17,12 @@ static void tell_outcome(struct pp_session *session, const char *path, bool comp
     char name[PP_PATH_SIZE];
     pp_text_printable(name, sizeof name, path);
     if (complete) {
+        uint64_t samples = 0;
+        for (const struct pp_summary *core = summary; core; core = core->next_core)
+            samples += core->samples.total;
         pp_output_warnings(summary);
         fprintf(stderr, "Recorded %" PRIu64 " samples by %s in %.1f s. See them with: probeprof report %s\n",
-                summary->samples.total, summary->method, summary->duration_s, name);
+                samples, summary->method, summary->duration_s, name);
     } else {
         fprintf(stderr, "What was recorded before the error is kept in %s.\n", name);
     }

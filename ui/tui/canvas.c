@@ -163,7 +163,8 @@ struct pp_pen pp_area_top(struct pp_area *area)
     } else if (area->height > 0) {
         area->height--;
         pen.y = area->y++;
-        pen.end = area->width;
+        pen.x = area->x;
+        pen.end = area->x + area->width;
     }
     return pen;
 }
@@ -172,8 +173,11 @@ struct pp_area pp_area_split_bottom(struct pp_area *area, int height)
 {
     height = PP_MIN(height, area->height);
     area->height -= height;
-    return (struct pp_area){
-        .theme = area->theme, .y = area->y + area->height, .width = area->width, .height = height};
+    return (struct pp_area){.theme = area->theme,
+                            .x = area->x,
+                            .y = area->y + area->height,
+                            .width = area->width,
+                            .height = height};
 }
 
 struct pp_pen pp_area_bottom(struct pp_area *area)

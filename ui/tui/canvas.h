@@ -7,7 +7,7 @@
 /* The lines of the screen that are still free. */
 struct pp_area {
     const struct pp_theme *theme;
-    int y, width, height;
+    int x, y, width, height;
     int lines_to_skip; /* Scrolled off the top. */
     int lines_asked;   /* Whether they were shown or not. */
 };

@@ -67,6 +67,8 @@ void pp_header_draw_title(const struct pp_view *view, struct pp_area *area)
     if (pp_pen_room(&pen) >= 2 * LEAST_TITLE_WIDTH)
         pp_pen_text(&pen, PP_STYLE_TITLE, " probeprof ");
     pp_pen_left(&pen, 1);
+    if (view->cores->next_core || view->summary->core_index)
+        pp_pen_printf(&pen, PP_STYLE_TITLE, "core %u of ", view->summary->core_index);
     pp_pen_tail(&pen, PP_STYLE_TITLE, view->options->title);
 }
 
@@ -234,6 +236,15 @@ static void draw_grid(const struct pp_summary *summary, struct pp_area *area)
     }
     struct pp_pen pen = pp_area_top(area);
     draw_meter(&pen, &load_meter, summary);
+}
+
+void pp_header_draw_core(const struct pp_summary *summary, bool in_focus, struct pp_area *area)
+{
+    struct pp_pen pen = pp_area_top(area);
+    pp_pen_printf(&pen, in_focus ? PP_STYLE_SORTED : PP_STYLE_LABEL, "%cCore %u ", in_focus ? '>' : ' ',
+                  summary->core_index);
+    pp_pen_text(&pen, PP_STYLE_LABEL, " CPU ");
+    draw_load_in_full(&pen, summary);
 }
 
 void pp_header_draw_meters(const struct pp_summary *summary, struct pp_area *area)

@@ -33,6 +33,12 @@ static void clear_profile(struct pp_view *view)
     pp_footer_say(view, "Cleared. A recording still holds the whole run.");
 }
 
+static void next_core(struct pp_view *view)
+{
+    view->core = (view->summary->next_core ? view->summary->next_core : view->cores)->core_index;
+    pp_table_rewind(&view->table);
+}
+
 static void show_help(struct pp_view *view)
 {
     pp_page_toggle(view, &pp_help_screen);
@@ -58,6 +64,7 @@ const struct pp_key pp_figure_keys[] = {
 };
 
 const struct pp_key pp_general_keys[] = {
+    {{'\t'}, "Tab", "Core", "Turn to the next core", next_core, false},
     {{'w'}, "w", NULL, "Read every warning in full", show_warnings, false},
     {{'?', 'h', KEY_F(1)}, "?", "Help", "Show or close this help", show_help, false},
     {{'q', 'Q', KEY_F(10)}, "q", "Quit", "Quit; so does Ctrl-C", quit, false},
@@ -66,7 +73,7 @@ const struct pp_key pp_general_keys[] = {
 
 bool pp_key_offered(const struct pp_view *view, const struct pp_key *key)
 {
-    return view->model.live || !key->live_only;
+    return key->act == next_core ? view->cores->next_core != NULL : view->model.live || !key->live_only;
 }
 
 static bool try_keys(struct pp_view *view, const struct pp_key *keys, int code)

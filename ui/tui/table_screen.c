@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "ui/tui/figures.h"
 #include "ui/tui/footer.h"
+#include "ui/tui/header.h"
 #include "ui/tui/notices.h"
 #include "ui/tui/prompt.h"
 
@@ -13,6 +14,8 @@ enum {
     USUAL_NAME_WIDTH = 24,
     LEAST_WIDTH_FOR_FOLDERS = 40,
     LEAST_WIDTH_FOR_CALLER = 6,
+    LEAST_WIDTH_OF_A_CORE = 38,
+    TEXT_WIDTH_OF_A_CORE = 16,
 };
 
 static void go_back(struct pp_view *view)
@@ -266,6 +269,11 @@ static void draw_column_title(struct pp_pen *pen, const struct column *column, c
         pp_pen_text(pen, PP_STYLE_HEADING, column->title);
 }
 
+static int text_width(const struct pp_view *view)
+{
+    return view->cores->next_core ? TEXT_WIDTH_OF_A_CORE : TEXT_WIDTH;
+}
+
 /* Returns the width of the first column of text. */
 static int draw_heading(struct pp_view *view, struct pp_area *area)
 {
@@ -274,7 +282,7 @@ static int draw_heading(struct pp_view *view, struct pp_area *area)
     const char *mark = table->reversed ? area->theme->glyphs->ascending : area->theme->glyphs->descending;
     struct pp_area nowhere = {.theme = area->theme};
     struct pp_pen pen = pp_area_top(area->height > 1 ? area : &nowhere);
-    pp_figures_heading(&pen, TEXT_WIDTH, table->sort == PP_SORT_SHARE ? mark : NULL);
+    pp_figures_heading(&pen, text_width(view), table->sort == PP_SORT_SHARE ? mark : NULL);
 
     int widest = widest_name(table, area->theme);
     int width = pen.end ? first_column_width(view, pp_pen_room(&pen), widest) : area->width;
@@ -296,7 +304,7 @@ static void draw_row(const struct pp_view *view, struct pp_pen *pen, const struc
                                  .bar = largest > 0 ? row->share.value / largest : 0,
                                  .style =
                                      row->kind == PP_ROW_SLEEP ? PP_STYLE_ASLEEP : pp_heat(row->share.value)};
-    pp_figures_row(pen, TEXT_WIDTH, &figures);
+    pp_figures_row(pen, text_width(view), &figures);
     struct pp_pen first = pp_pen_left(pen, first_width);
     pair[0].draw(&first, view, row);
     pp_pen_left(pen, 1);
@@ -320,7 +328,7 @@ static void draw_limits(const struct pp_view *view, struct pp_area *area)
         pp_pen_printf(&pen, PP_STYLE_WARNING, " with \"%s\"", table->filter);
 }
 
-static void draw(struct pp_view *view, struct pp_area *area)
+static void draw_table(struct pp_view *view, bool in_focus, struct pp_area *area)
 {
     struct pp_table *table = &view->table;
     draw_limits(view, area);
@@ -333,8 +341,48 @@ static void draw(struct pp_view *view, struct pp_area *area)
 
     for (size_t i = table->cursor.first_shown; i < table->count && area->height; i++) {
         struct pp_pen pen = pp_area_top(area);
-        pen.selected = i == table->cursor.selected;
+        pen.selected = in_focus && i == table->cursor.selected;
         draw_row(view, &pen, &table->rows[i], first_width);
+    }
+}
+
+/* It is filtered and sorted like the one in focus, and shows its top. */
+static void draw_other_core(const struct pp_view *view, const struct pp_summary *core, struct pp_area *area)
+{
+    struct pp_view other = *view;
+    other.summary = core;
+    other.table.rows = NULL;
+    other.table.capacity = 0;
+    pp_table_rewind(&other.table);
+    if (pp_table_update(&other.table, core, NULL))
+        draw_table(&other, false, area);
+    pp_table_free(&other.table);
+}
+
+/* The cores stand side by side, in as many pages as the width needs. */
+static void draw(struct pp_view *view, struct pp_area *area)
+{
+    if (!view->cores->next_core) {
+        draw_table(view, true, area);
+        return;
+    }
+    int count = 0;
+    int focus = 0;
+    for (const struct pp_summary *core = view->cores; core; core = core->next_core, count++)
+        focus = core == view->summary ? count : focus;
+    int shown = PP_MAX(PP_MIN(count, area->width / LEAST_WIDTH_OF_A_CORE), 1);
+    int place = 0;
+    for (const struct pp_summary *core = view->cores; core; core = core->next_core, place++) {
+        if (place / shown != focus / shown)
+            continue;
+        struct pp_area pane = *area;
+        pane.x = (area->width + 1) / shown * (place % shown);
+        pane.width = (area->width + 1) / shown - 1;
+        pp_header_draw_core(core, place == focus, &pane);
+        if (place == focus)
+            draw_table(view, true, &pane);
+        else
+            draw_other_core(view, core, &pane);
     }
 }
 

@@ -18,7 +18,8 @@ static bool update(struct pp_view *view, pp_error *err)
     struct pp_summary_options options = view->chosen;
     if (view->screen == &pp_function_screen)
         options.grouping = PP_BY_FUNCTION;
-    view->summary = pp_model_summary(&view->model, &options, err);
+    view->cores = pp_model_summary(&view->model, &options, err);
+    view->summary = pp_summary_of_core(view->cores, view->core);
     return view->summary && view->screen->update(view, err);
 }
 

@@ -53,7 +53,9 @@ struct pp_view {
     struct pp_display *display;
     struct pp_model model;
     struct pp_summary_options chosen;
-    const struct pp_summary *summary; /* Valid for keys and for drawing. */
+    const struct pp_summary *cores;   /* The first core's summary, which leads to the others'. */
+    const struct pp_summary *summary; /* Of the core in focus. Both are valid for keys and for drawing. */
+    unsigned core;                    /* The one in focus. */
     const struct pp_screen *screen;
     const struct pp_screen *page; /* Shown over the screen, or NULL. */
     bool quit;

@@ -1,0 +1,155 @@
+#include "profile/core_profile.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "profile/recent.h"
+#include "profile/summarise.h"
+
+struct pp_core_profile {
+    struct pp_ledger *ledger;
+    struct pp_recent recent;
+    struct pp_notes notes;
+};
+
+struct pp_core_profile *pp_core_profile_new(struct pp_symbols *symbols, uint64_t start_ns)
+{
+    struct pp_core_profile *profile = calloc(1, sizeof *profile);
+    if (!profile)
+        return NULL;
+    profile->ledger = pp_ledger_new(symbols, &(struct pp_pace){0}, start_ns);
+    profile->recent.now_ns = start_ns;
+    if (!profile->ledger) {
+        free(profile);
+        return NULL;
+    }
+    return profile;
+}
+
+void pp_core_profile_free(struct pp_core_profile *profile)
+{
+    if (!profile)
+        return;
+    pp_ledger_free(profile->ledger);
+    pp_recent_free(&profile->recent);
+    pp_notes_free(&profile->notes);
+    free(profile);
+}
+
+void pp_core_profile_add(struct pp_core_profile *profile, const struct pp_batch *batch)
+{
+    pp_ledger_add(profile->ledger, batch, &profile->notes);
+    if (batch->timing != PP_TIMES_ABSENT)
+        pp_recent_add(&profile->recent, batch);
+}
+
+void pp_core_profile_clear(struct pp_core_profile *profile)
+{
+    struct pp_ledger *old = profile->ledger;
+    struct pp_ledger *fresh = pp_ledger_new(old->symbols, &old->pace, old->now_ns);
+    if (!fresh) {
+        old->out_of_memory = true;
+        return;
+    }
+    fresh->timed = old->timed;
+    profile->ledger = fresh;
+    pp_ledger_free(old);
+    pp_recent_clear(&profile->recent);
+}
+
+static const char *keep_setting(struct pp_summary *summary, const struct pp_notes *notes,
+                                enum pp_setting which)
+{
+    return notes->settings[which] ? pp_summary_keep(summary, notes->settings[which]) : "";
+}
+
+static bool add_settings(struct pp_summary *summary, const struct pp_notes *notes)
+{
+    summary->target = keep_setting(summary, notes, PP_SETTING_TARGET);
+    summary->core = keep_setting(summary, notes, PP_SETTING_CORE);
+    summary->probe = keep_setting(summary, notes, PP_SETTING_PROBE);
+    summary->framing = keep_setting(summary, notes, PP_SETTING_FRAMING);
+    summary->input = keep_setting(summary, notes, PP_SETTING_INPUT);
+    const char *baud = notes->settings[PP_SETTING_BAUD];
+    if (baud && !pp_parse_u32(baud, &summary->baud))
+        summary->baud = 0;
+    return summary->target && summary->core && summary->probe && summary->framing && summary->input;
+}
+
+static void add_totals(struct pp_summary *summary, const struct pp_estimates *all_time)
+{
+    const struct pp_ledger *ledger = all_time->view->ledger;
+    const struct pp_ledger_times *times = &all_time->view->times;
+    const struct pp_tally *tally = &ledger->tallies[all_time->method];
+    bool swo = all_time->method == PP_SAMPLER_SWO;
+    summary->method = swo ? "swo" : tally->total ? "pcsr" : "";
+    summary->clock_hz = ledger->pace.clock_hz;
+    summary->period_cycles = swo ? ledger->pace.period_cycles : 0;
+    summary->timed = ledger->timed;
+    summary->duration_s = (double)(ledger->now_ns - ledger->start_ns) / 1e9;
+    summary->gap_s = (double)times->gap_ns / 1e9;
+    summary->open_gap = ledger->pace.open_gap;
+    uint64_t sampled_ns = swo ? times->swo_ns : times->sampled_ns;
+    summary->samples_per_s = sampled_ns ? (double)tally->total * 1e9 / (double)sampled_ns : 0;
+    summary->samples = (struct pp_sample_counts){
+        .total = tally->total,
+        .sleep = tally->sleep,
+        .polled = swo ? ledger->tallies[PP_SAMPLER_POLLING].total : 0,
+        .damaged = ledger->damaged,
+        .lost = ledger->lost_in_chip + ledger->lost_in_probe + ledger->lost_in_host,
+        .lost_in_chip = ledger->lost_in_chip,
+        .lost_in_probe = ledger->lost_in_probe,
+    };
+    summary->overflows = ledger->overflows;
+    summary->halts = ledger->halts;
+    summary->halted_s = (double)ledger->halted_us / 1e6;
+    summary->sleep = all_time->units[PP_UNIT_SLEEP].share;
+}
+
+static void add_load_history(struct pp_summary *summary, const struct pp_ledger *whole_run,
+                             const struct pp_estimates *all_time)
+{
+    double weight_per_s = pp_pace_weight_per_s(&whole_run->pace) * (1 - all_time->lost_fraction);
+    pp_load_history_read(&whole_run->load, whole_run->now_ns - whole_run->start_ns, weight_per_s,
+                         all_time->units[PP_UNIT_SLEEP].from_polling, summary);
+}
+
+static bool fill(struct pp_summary *summary, const struct pp_core_profile *profile,
+                 const struct pp_ledger *ledger)
+{
+    struct pp_ledger_view view;
+    struct pp_estimates all_time = {0}, awake = {0};
+    const struct pp_estimates *shown = summary->options.awake ? &awake : &all_time;
+    bool ok = pp_ledger_view_open(&view, ledger) && pp_estimates_make(&all_time, &view, false) &&
+              (!summary->options.awake || pp_estimates_make(&awake, &view, true));
+    if (ok) {
+        add_totals(summary, &all_time);
+        add_load_history(summary, profile->ledger, &all_time);
+    }
+    ok = ok && add_settings(summary, &profile->notes) &&
+         pp_summary_add_rows(summary, shown, &profile->notes.regions) &&
+         pp_summary_add_warnings(summary, shown, &all_time, &profile->notes);
+    pp_estimates_free(&all_time);
+    pp_estimates_free(&awake);
+    pp_ledger_view_close(&view);
+    return ok;
+}
+
+struct pp_summary *pp_core_profile_summarise(struct pp_core_profile *profile,
+                                             const struct pp_summary_options *options, pp_error *err)
+{
+    struct pp_summary *summary = calloc(1, sizeof *summary);
+    bool use_recent = options->recent && profile->ledger->timed;
+    struct pp_ledger *recent =
+        use_recent ? pp_recent_count(&profile->recent, profile->ledger->symbols) : NULL;
+    const struct pp_ledger *ledger = use_recent ? recent : profile->ledger;
+    if (summary)
+        summary->options = *options;
+    bool ok = summary && ledger && fill(summary, profile, ledger);
+    pp_ledger_free(recent);
+    if (ok)
+        return summary;
+    pp_summary_free(summary);
+    pp_fail_memory(err);
+    return NULL;
+}
