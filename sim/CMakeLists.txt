@@ -34,6 +34,7 @@ target_link_libraries(probeprof-sim-usb PRIVATE pp_warnings ${CMAKE_DL_LIBS})
 set_target_properties(probeprof-sim-usb PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(probeprof-sim probeprof-sim-usb)
 
+add_subdirectory(e200)
 add_subdirectory(firmware)
 add_subdirectory(k3)
 

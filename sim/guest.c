@@ -85,6 +85,21 @@ void guest_hazard(struct guest *guest, const char *text)
         truth->hazards[truth->hazard_count++] = text;
 }
 
+void guest_note_write(struct guest *guest, uint32_t address, uint32_t value)
+{
+    audit_debugger_write(&guest->board->chip, address, value);
+}
+
+bool guest_held_in_reset(const struct guest *guest)
+{
+    return guest->board->chip.reset_held;
+}
+
+double guest_cycle_ns(const struct guest *guest)
+{
+    return guest->board->chip.cycle_ns;
+}
+
 static bool applies(const struct guest_kind *kind, enum fault fault)
 {
     bool of_debug_port = fault == FAULT_SWD_WAIT || fault == FAULT_SWD_PARITY || fault == FAULT_MAX_WIRE_HZ ||

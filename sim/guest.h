@@ -60,6 +60,10 @@ struct sim_board *guest_board_new(const struct guest_kind *kind, const char *fir
 void guest_settle(struct guest *guest);
 /* List `text` among the truth's hazards, once. It must outlive the board. */
 void guest_hazard(struct guest *guest, const char *text);
+/* The debugger has written to memory. */
+void guest_note_write(struct guest *guest, uint32_t address, uint32_t value);
+bool guest_held_in_reset(const struct guest *guest);
+double guest_cycle_ns(const struct guest *guest);
 
 /* As fault_parse() and fault_find(), for a board with this guest. The guest's own faults are numbered from
  * FAULT_COUNT, and those of a Cortex-M are refused. With `value` NULL, `text` is only a name. */

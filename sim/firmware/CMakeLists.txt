@@ -55,3 +55,4 @@ firmware(rp2350 48 portable.c CHIP rp2350 DEFINE TWO_CORES)
 firmware(cortex-m55 32 portable.c CHIP cortex-m55)
 
 add_custom_target(firmware ALL DEPENDS ${images})
+add_subdirectory(e200)

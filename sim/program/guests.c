@@ -2,10 +2,13 @@
 
 #include <strings.h>
 
+#include "sim/e200/mpc.h"
 #include "sim/k3/am275x.h"
 
 const struct guest_kind *const guest_kinds[] = {
     &guest_am275x,
+    &guest_mpc5674f,
+    &guest_mpc5676r,
     NULL,
 };
 

@@ -95,3 +95,8 @@ bool load_firmware(const char *path, const struct face *face, struct image *imag
     close(file);
     return ok;
 }
+
+bool load_symbols(struct Elf *elf, struct image *image)
+{
+    return load_functions(elf, false, image) && load_functions(elf, true, image);
+}
