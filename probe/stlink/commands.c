@@ -1,5 +1,7 @@
 #include "probe/stlink/commands.h"
 
+#include <string.h>
+
 #include "base/array.h"
 #include "base/bytes.h"
 #include "probe/adi/registers.h"
@@ -33,6 +35,16 @@ bool pp_stlink_command(struct pp_stlink_commands *commands, const uint8_t comman
     struct pp_usb *usb = &commands->usb;
     return pp_usb_write(usb, usb->probe.interface.out, command, PP_STLINK_COMMAND_BYTES, err) &&
            (!reply_size || pp_usb_read(usb, usb->probe.interface.in, reply, reply_size, err));
+}
+
+bool pp_stlink_check_replies(struct pp_stlink_commands *commands, pp_error *err)
+{
+    const uint8_t command[PP_STLINK_COMMAND_BYTES] = {PP_STLINK_GET_VERSION};
+    uint8_t reply[PP_STLINK_VERSION_BYTES];
+    if (!pp_stlink_command(commands, command, reply, sizeof reply, err))
+        return false;
+    /* The last two bytes are the product ID, which need not be the same in every mode. */
+    return memcmp(reply, commands->version, 4) == 0 || pp_usb_fail_malformed(&commands->usb.probe, err);
 }
 
 static enum pp_outcome outcome_of(uint8_t status)
@@ -128,6 +140,8 @@ static enum pp_outcome connect_port(struct pp_engine *engine, enum pp_swd_wake f
         outcome = access_register(engine, PP_DEBUG_PORT, DP_DPIDR, true, id, err);
     if (outcome == PP_OUTCOME_OK && !engine->memory_only)
         outcome = access_register(engine, PP_DEBUG_PORT, DP_ABORT, false, &clear, err);
+    if (outcome != PP_OUTCOME_OK && outcome != PP_OUTCOME_ERROR && !pp_stlink_check_replies(commands, err))
+        return PP_OUTCOME_ERROR;
     return outcome;
 }
 

@@ -6,6 +6,8 @@
 
 enum {
     PP_STLINK_COMMAND_BYTES = 16,
+    PP_STLINK_GET_VERSION = 0xF1,
+    PP_STLINK_VERSION_BYTES = 6,
     PP_STLINK_DEBUG = 0xF2, /* The first byte of most commands. */
     PP_STLINK_LEAVE_DEBUG = 0x21,
     PP_STLINK_OK = 0x80,
@@ -25,6 +27,7 @@ enum pp_stlink_feature {
 struct pp_stlink_commands {
     struct pp_engine engine;
     struct pp_usb usb;
+    uint8_t version[PP_STLINK_VERSION_BYTES]; /* The first reply to PP_STLINK_GET_VERSION. */
     unsigned level; /* The V2 release whose features this firmware has. */
     bool in_debug_mode;
     unsigned entries; /* Into debug mode. */
@@ -35,6 +38,9 @@ struct pp_stlink_commands {
 /* `reply_size` may be 0. */
 bool pp_stlink_command(struct pp_stlink_commands *commands, const uint8_t command[PP_STLINK_COMMAND_BYTES],
                        uint8_t *reply, size_t reply_size, pp_error *err);
+
+/* Replies have no header, so garbage shows only when the version does not come back the same. */
+bool pp_stlink_check_replies(struct pp_stlink_commands *commands, pp_error *err);
 
 bool pp_stlink_leave_debug_mode(struct pp_stlink_commands *commands, pp_error *err);
 

@@ -9,7 +9,6 @@
 #include "probe/stlink/commands.h"
 
 enum {
-    GET_VERSION = 0xF1,
     DFU = 0xF3,
     DFU_LEAVE = 0x07,
     SWIM = 0xF4,
@@ -174,10 +173,11 @@ static bool read_version(struct stlink *stlink, pp_error *err)
     struct pp_probe_info *info = &stlink->adapter.info;
     uint8_t reply[12];
     pp_usb_discard(&commands->usb, commands->usb.probe.interface.in, 20);
-    if (!ask(stlink, GET_VERSION, 0, reply, 6, err))
+    if (!ask(stlink, PP_STLINK_GET_VERSION, 0, commands->version, sizeof commands->version, err) ||
+        !pp_stlink_check_replies(commands, err))
         return false;
-    unsigned major = reply[0] >> 4;
-    unsigned release = (reply[0] & 0xFU) << 2 | reply[1] >> 6;
+    unsigned major = commands->version[0] >> 4;
+    unsigned release = (commands->version[0] & 0xFU) << 2 | commands->version[1] >> 6;
     stlink->v3 = major >= 3;
     if (stlink->v3) {
         if (!ask(stlink, GET_VERSION_V3, 0, reply, 12, err))
