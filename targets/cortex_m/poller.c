@@ -144,6 +144,14 @@ static bool server_burst(struct pp_poller *poller, struct pp_run_context *run, s
     return true;
 }
 
+/* On a fast wire even a full burst is short, and a pause must not cost much of the rate. */
+static uint64_t longest_pause(const struct pp_poller *poller, enum pp_poll_mode mode)
+{
+    if (mode == PP_POLL_BESIDE_SWO)
+        return 2 * PP_MS;
+    return PP_MIN(PP_MS, (uint64_t)(poller->read_ns * PP_PROBE_MOST_WORDS / 16));
+}
+
 bool pp_poller_burst(struct pp_poller *poller, struct pp_run_context *run, enum pp_poll_mode mode,
                      uint64_t longest_ns, struct pp_burst *burst, pp_error *err)
 {
@@ -165,8 +173,8 @@ bool pp_poller_burst(struct pp_poller *poller, struct pp_run_context *run, enum 
         length_ns = longest_ns;
     if (!burst->reads && !read_burst(poller, run, length_ns, burst, err))
         return false;
-    uint64_t pause_ns = pp_random_between(&run->random, 0, mode == PP_POLL_BESIDE_SWO ? 2 * PP_MS : PP_MS);
-    return run->probe->ops->wait(run->probe, pause_ns, err);
+    return run->probe->ops->wait(run->probe, pp_random_between(&run->random, 0, longest_pause(poller, mode)),
+                                 err);
 }
 
 bool pp_poller_review(struct pp_poller *poller, struct pp_run_context *run, uint32_t *status_bits,
