@@ -7,12 +7,13 @@ NOISY_WIRE=(--fault swd-wait=7 --fault swd-parity=500)
 
 # expect_true_profile KIND METHOD [BOARD OPTION...]: SWO is what a run with no options must choose.
 expect_true_profile() {
-    local kind=$1 method=$2 options=()
+    local kind=$1 method=$2 options=() duration=1s
     shift 2
+    [[ ${PP_FULL_TESTS:-} != 1 ]] || duration=2s
     echo "$kind, $method $*"
     [[ $method == swo ]] || options=(--method "$method")
     start_usb_board "$kind" steady-72 "$@"
-    profile --duration 2s "${options[@]}"
+    profile --duration "$duration" "${options[@]}"
     board truth
     expect_json out ".method == \"$method\" and .target == \"stm32f1\" and .gap_s == 0 and .samples.total > 1000"
     expect_json out '.samples.unknown + .samples.damaged == 0 or $truth.swo.bytes_dropped_in_probe > 0'
@@ -146,8 +147,9 @@ expect_to_outlast_a_power_cut() {
 }
 
 test_a_power_cut() {
+    only_in_full_runs
     local kind
-    for kind in $(kinds stlink-v3); do expect_to_outlast_a_power_cut "$kind"; done
+    for kind in $(kinds); do expect_to_outlast_a_power_cut "$kind"; done
 }
 
 run_test "$@"
