@@ -48,6 +48,7 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_COUNTERS_ONLY] = "counters_only",
         [PP_WARN_SECURE_HIDDEN] = "secure_hidden",
         [PP_WARN_CORE_LEFT_OUT] = "core_left_out",
+        [PP_WARN_ROUGH_GATE] = "rough_gate",
     };
     return code < PP_WARN_END && names[code] ? names[code] : "other";
 }

@@ -42,6 +42,7 @@ enum pp_warning {
     PP_WARN_COUNTERS_ONLY = 37,
     PP_WARN_SECURE_HIDDEN = 38,
     PP_WARN_CORE_LEFT_OUT = 39,
+    PP_WARN_ROUGH_GATE = 40,
     PP_WARN_END
 };
 

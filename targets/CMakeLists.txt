@@ -7,6 +7,7 @@ pp_library(pp_targets
         chip_steps.c
         journal.c
         source.c
+        state_file.c
         cortex_m/awake_clock.c
         cortex_m/capture.c
         cortex_m/clock_meter.c

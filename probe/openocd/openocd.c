@@ -28,11 +28,22 @@ struct openocd {
     struct pp_openocd_sampler *sampler; /* NULL where `profile` gains nothing. */
     struct pp_openocd_targets targets;
     uint32_t earlier_khz; /* The adapter's speed, if we changed it. */
+    bool on_jtag;
 };
+
+/* OpenOCD overlooks a WAIT that follows the last write of a queue. The write is made, but STICKYORUN stays
+ * set, and the debug port then drops every access without an error. Writing the flag back clears it. */
+static const char clear_overrun[] = "; set dap [$target cget -dap]; set status [string trim [$dap dpreg 4]]; "
+                                    "if {$status & 2} {$dap dpreg 4 $status}";
 
 static struct openocd *openocd_of(struct pp_probe *probe)
 {
     return (struct openocd *)probe;
+}
+
+static uint64_t bus_address(const struct pp_probe *probe, uint32_t address)
+{
+    return (uint64_t)probe->info.port.upper_address << 32 | address;
 }
 
 static bool take_words(const char *reply, uint32_t *words, size_t count, pp_error *err)
@@ -45,9 +56,9 @@ static bool take_words(const char *reply, uint32_t *words, size_t count, pp_erro
 
 static bool read_words(struct pp_probe *probe, uint32_t address, uint32_t *words, size_t count, pp_error *err)
 {
-    return take_words(
-        pp_rpc_call(openocd_of(probe)->rpc, err, "$target read_memory 0x%" PRIx32 " 32 %zu", address, count),
-        words, count, err);
+    return take_words(pp_rpc_call(openocd_of(probe)->rpc, err, "$target read_memory 0x%" PRIx64 " 32 %zu",
+                                  bus_address(probe, address), count),
+                      words, count, err);
 }
 
 static bool read_list(struct pp_probe *probe, const uint32_t *addresses, uint32_t *words, size_t count,
@@ -55,7 +66,7 @@ static bool read_list(struct pp_probe *probe, const uint32_t *addresses, uint32_
 {
     struct pp_buffer list = {0};
     for (size_t i = 0; i < count; i++)
-        pp_buffer_printf(&list, " 0x%" PRIx32, addresses[i]);
+        pp_buffer_printf(&list, " 0x%" PRIx64, bus_address(probe, addresses[i]));
     const char *reply = pp_rpc_call(openocd_of(probe)->rpc, err,
                                     "lmap at {%s} {$target read_memory $at 32 1}", pp_buffer_text(&list));
     pp_buffer_free(&list);
@@ -66,20 +77,21 @@ static bool read_repeated(struct pp_probe *probe, uint32_t address, uint32_t *wo
                           pp_error *err)
 {
     struct openocd *openocd = openocd_of(probe);
-    if (probe->info.block_reads)
+    if (probe->info.block_reads && !probe->info.port.upper_address)
         return pp_openocd_stlink_read_repeated(openocd->rpc, (uint8_t)probe->info.port.number, address, words,
                                                count, err);
     return take_words(pp_rpc_call(openocd->rpc, err,
-                                  "lmap each [range %zu] {$target read_memory 0x%" PRIx32 " 32 1}", count,
-                                  address),
+                                  "lmap each [range %zu] {$target read_memory 0x%" PRIx64 " 32 1}", count,
+                                  bus_address(probe, address)),
                       words, count, err);
 }
 
 static bool write_value(struct pp_probe *probe, uint32_t address, uint32_t value, unsigned size,
                         pp_error *err)
 {
-    return pp_rpc_call(openocd_of(probe)->rpc, err, "$target write_memory 0x%" PRIx32 " %u 0x%" PRIx32,
-                       address, 8 * size, value);
+    struct openocd *openocd = openocd_of(probe);
+    return pp_rpc_call(openocd->rpc, err, "$target write_memory 0x%" PRIx64 " %u 0x%" PRIx32 "%s",
+                       bus_address(probe, address), 8 * size, value, openocd->on_jtag ? clear_overrun : "");
 }
 
 static bool sample_pcs(struct pp_probe *probe, uint32_t *pcs, size_t *count, pp_error *err)
@@ -205,17 +217,20 @@ static bool set_wire_speed(struct openocd *openocd, uint32_t wire_hz, pp_error *
     return true;
 }
 
-static bool describe_adapter(struct openocd *openocd, pp_error *err)
+static bool describe_adapter(struct openocd *openocd, bool has_core, pp_error *err)
 {
     struct pp_probe_info *info = &openocd->probe.info;
     char adapter[32];
     char version[32];
-    if (!ask(openocd, "adapter name", adapter, sizeof adapter, err) ||
+    char transport[32];
+    if (!ask(openocd, "transport select", transport, sizeof transport, err) ||
+        !ask(openocd, "adapter name", adapter, sizeof adapter, err) ||
         !ask(openocd, "lindex [regexp -inline {[0-9]+[.][0-9]+[.0-9]*[+]?} [version]] 0", version,
              sizeof version, err))
         return false;
     snprintf(info->name, sizeof info->name, "%s", adapter);
     bool high_level = strcmp(adapter, "hla") == 0;
+    openocd->on_jtag = !high_level && strcmp(transport, "jtag") == 0;
     if (high_level)
         snprintf(
             info->advice, sizeof info->advice,
@@ -225,6 +240,8 @@ static bool describe_adapter(struct openocd *openocd, pp_error *err)
         pp_openocd_stlink_describe(openocd->rpc, info);
     size_t length = strlen(info->name);
     snprintf(info->name + length, sizeof info->name - length, " via OpenOCD %s", version);
+    if (!has_core)
+        return true;
 
     bool too_slow = info->wire_hz && info->wire_hz < LEAST_SAMPLER_WIRE_HZ;
     if (!high_level && !too_slow && !info->block_reads && pp_rpc_is_local(openocd->rpc))
@@ -280,9 +297,10 @@ struct pp_probe *pp_openocd_open(const char *address, const struct pp_probe_opti
     }
     openocd->probe.ops = &operations;
     struct pp_buffer identity = {0};
-    bool ok = connect_to_server(openocd, address, options, &identity, err) && check_version(openocd, err) &&
-              pp_openocd_targets_find(&openocd->targets, openocd->rpc, &openocd->probe.info, err) &&
-              set_wire_speed(openocd, options->wire_hz, err) && describe_adapter(openocd, err);
+    bool ok =
+        connect_to_server(openocd, address, options, &identity, err) && check_version(openocd, err) &&
+        pp_openocd_targets_find(&openocd->targets, openocd->rpc, options->port, &openocd->probe.info, err) &&
+        set_wire_speed(openocd, options->wire_hz, err) && describe_adapter(openocd, !options->port, err);
     if (ok)
         snprintf(openocd->probe.info.identity, sizeof openocd->probe.info.identity, "openocd%s",
                  pp_buffer_text(&identity));

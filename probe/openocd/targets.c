@@ -10,6 +10,9 @@
 enum {
     DP_TARGETID = 0x24,
     DP_DLPIDR = 0x34,
+    AP_CFG = 0xF4,
+    ADIV6_AP_CFG = 0xDF4,
+    CFG_LARGE_ADDRESSES = 1 << 1,
 };
 
 #define DP_VERSION(dpidr) ((dpidr) >> 12 & 0xF)
@@ -61,8 +64,22 @@ static void use(struct pp_openocd_target *target, struct pp_rpc *rpc, struct pp_
     info->rom_table = target->rom_table;
 }
 
+/* A port that cannot be examined now is tried again when it is next selected. */
+static bool open_named(struct pp_openocd_targets *targets, struct pp_rpc *rpc, struct pp_access_port port,
+                       struct pp_probe_info *info, pp_error *err)
+{
+    pp_error cause;
+    if (pp_openocd_targets_select(targets, rpc, port, info, &cause) || cause.code == PP_E_TARGET)
+        return pp_rpc_watch(rpc, false, err);
+    pp_pass_on(err, &cause);
+    return cause.code == PP_E_UNSUPPORTED &&
+           pp_hint(err,
+                   "give OpenOCD the chip's file from probeprof's configs/openocd/, which creates a mem_ap "
+                   "target on each port that is needed");
+}
+
 bool pp_openocd_targets_find(struct pp_openocd_targets *targets, struct pp_rpc *rpc,
-                             struct pp_probe_info *info, pp_error *err)
+                             const struct pp_access_port *named, struct pp_probe_info *info, pp_error *err)
 {
     const char *line = pp_rpc_call(rpc, err, "%s", list_script);
     if (!line)
@@ -84,9 +101,10 @@ bool pp_openocd_targets_find(struct pp_openocd_targets *targets, struct pp_rpc *
             chosen_examined = fields[1];
         }
     }
-    if (!chosen) {
+    if (!chosen && !named) {
         pp_fail(err, PP_E_UNSUPPORTED, "OpenOCD has no Cortex-M target");
-        return pp_hint(err, "give OpenOCD the chip's config file too, as in: -f target/stm32f1x.cfg");
+        return pp_hint(err, "give OpenOCD the chip's config file too, as in: -f target/stm32f1x.cfg; a chip "
+                            "of another kind needs --target");
     }
 
     /* The hla driver has no access to the debug port's registers. */
@@ -95,8 +113,26 @@ bool pp_openocd_targets_find(struct pp_openocd_targets *targets, struct pp_rpc *
     bool multidrop = pp_rpc_ask_number(rpc, "llength [dap names]", 1) > 1;
     for (size_t i = 0; i < targets->count && has_debug_port; i++)
         identify_debug_port(&targets->items[i], rpc, multidrop);
+    if (named)
+        return open_named(targets, rpc, *named, info, err);
     use(chosen, rpc, info);
     return pp_rpc_watch(rpc, core_count == 1, err);
+}
+
+/* On any other port OpenOCD would drop the upper bits, and so reach something else. */
+static bool check_large_addresses(struct pp_openocd_target *target, struct pp_rpc *rpc, pp_error *err)
+{
+    if (target->large_addresses)
+        return true;
+    const char *reply = pp_rpc_call(rpc, err, "[$target cget -dap] apreg %" PRIu32 " %d", target->port.number,
+                                    DP_VERSION(target->debug_port_id) < 3 ? AP_CFG : ADIV6_AP_CFG);
+    uint32_t features;
+    if (!reply)
+        return false;
+    target->large_addresses = pp_tcl_numbers(reply, &features, 1) && features & CFG_LARGE_ADDRESSES;
+    return target->large_addresses ||
+           pp_fail(err, PP_E_UNSUPPORTED, "access port %" PRIu32 " has only 32-bit addresses",
+                   target->port.number);
 }
 
 bool pp_openocd_targets_select(struct pp_openocd_targets *targets, struct pp_rpc *rpc,
@@ -110,7 +146,14 @@ bool pp_openocd_targets_select(struct pp_openocd_targets *targets, struct pp_rpc
             continue;
         bool first_use = !target->opened;
         use(target, rpc, info);
-        return !first_use || pp_rpc_call(rpc, err, "if {![$target was_examined]} {$target arp_examine}");
+        if (first_use && !pp_rpc_call(rpc, err, "if {![$target was_examined]} {$target arp_examine}")) {
+            target->opened = false;
+            return false;
+        }
+        if (port.upper_address && !check_large_addresses(target, rpc, err))
+            return false;
+        info->port.upper_address = port.upper_address;
+        return true;
     }
     pp_fail(err, PP_E_UNSUPPORTED, "OpenOCD has no target on access port %" PRIu32, port.number);
     return pp_hint(err, "give OpenOCD a config file that creates one for each core");

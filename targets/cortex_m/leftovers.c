@@ -6,20 +6,13 @@
 #include "base/os/path.h"
 #include "base/warning.h"
 #include "targets/cortex_m/registers.h"
+#include "targets/state_file.h"
 
 struct search {
     struct pp_core *core;
     const char *own_path;
     bool cleaned;
 };
-
-static uint64_t hash_text(const char *text)
-{
-    uint64_t hash = UINT64_C(0xCBF29CE484222325); /* FNV-1a */
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001B3);
-    return hash;
-}
 
 /* The killed run may have reached this board another way, and so have kept its notes under another name. They
  * are this board's if they are for the same core, left samples running, and every register still agrees. */
@@ -53,29 +46,6 @@ static bool try_orphan(void *context, const char *path)
     return !search->cleaned;
 }
 
-static bool claim_file(struct pp_core *core, char folder[PP_PATH_SIZE], const char *suffix, pp_error *err)
-{
-    pp_error cause;
-    if (pp_path_state(folder, &cause)) {
-        char path[PP_PATH_SIZE + 64];
-        snprintf(path, sizeof path, "%s/%016" PRIx64 "%s", folder, hash_text(core->probe->info.identity),
-                 suffix);
-        core->journal_file = pp_file_claim(path, &cause);
-    }
-    if (core->journal_file)
-        return true;
-    if (cause.code == PP_E_BUSY) {
-        pp_fail(err, PP_E_BUSY, "another probeprof is profiling this core");
-        return pp_hint(err, "end that one first: two would overwrite each other's settings");
-    }
-    pp_event_list_add_text(
-        &core->notes, PP_EVENT_WARNING, 0, PP_WARN_NO_JOURNAL,
-        "The target's old settings cannot be noted on disk (%s), so after kill -9 only a power "
-        "cycle would put them back. Set XDG_STATE_HOME to a folder that you may write to.",
-        cause.message);
-    return true;
-}
-
 bool pp_leftovers_take_over(struct pp_core *core, bool on_disk, pp_error *err)
 {
     char folder[PP_PATH_SIZE];
@@ -84,7 +54,7 @@ bool pp_leftovers_take_over(struct pp_core *core, bool on_disk, pp_error *err)
     if (core->index)
         snprintf(which, sizeof which, "-core%u", core->index);
     snprintf(suffix, sizeof suffix, "-%08" PRIx32 "%s.journal", core->identity.cpuid, which);
-    if (on_disk && !claim_file(core, folder, suffix, err))
+    if (on_disk && !pp_state_file_claim(core->probe, suffix, folder, &core->journal_file, &core->notes, err))
         return false;
     core->journal = pp_journal_new(core->probe, core->journal_file, err);
     if (!core->journal || !core->journal_file)
