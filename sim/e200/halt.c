@@ -17,12 +17,8 @@ enum {
     MOST_PC_OFFSET = 5,
 
     BOOK_E_NOP = 0x60000000,
-    BOOK_E_ISYNC = 0x4C00012C,
     E_ORI = 0x1800D000,
-    E_LWZ_PRIMARY = 20,
-    SE_MR = 0x0100,
-    SE_NOP = 0x4400,
-    SE_ISYNC = 0x0001
+    SE_MR = 0x0100
 };
 
 static bool strikes(const struct z7 *core, enum mpc_fault fault)
@@ -50,7 +46,9 @@ static void present(struct z7 *core)
     cpuscr[CPUSCR_IR] = offset ? (uint32_t)(random >> 24) : program_word(core->program, core->pc);
     cpuscr[CPUSCR_CTL] = ((uint32_t)(random >> 32) & CTL_INTERNAL) | (core->waiting ? CTL_WAITING : 0) |
                          offset << 12 | core->debug.iac_hits;
-    if (core->chip->faults[MPC_FAULT_VLE]) {
+    if (core->program->is_vle) {
+        cpuscr[CPUSCR_CTL] |= CTL_VLE;
+    } else if (core->chip->faults[MPC_FAULT_VLE]) {
         cpuscr[CPUSCR_IR] = vle_stand_in(cpuscr[CPUSCR_IR]);
         cpuscr[CPUSCR_CTL] |= CTL_VLE;
     }
@@ -76,18 +74,6 @@ void halt_enter(struct z7 *core)
     core->debug.iac_hits = 0;
     core->halted = true;
     core->ledger.halts++;
-}
-
-/* The Book E instruction that does the same, or 0. */
-static uint32_t from_vle(uint32_t opcode)
-{
-    if (field_primary(opcode) == PRIMARY_EXTENDED)
-        return opcode;
-    if ((opcode & 0xFC00FF00) == E_ORI)
-        return BOOK_E_NOP | (opcode & 0x03FF00FF);
-    if (field_primary(opcode) == E_LWZ_PRIMARY)
-        return (uint32_t)PRIMARY_LWZ << 26 | (opcode & 0x03FFFFFF);
-    return opcode >> 16 == SE_NOP ? BOOK_E_NOP : opcode >> 16 == SE_ISYNC ? BOOK_E_ISYNC : 0;
 }
 
 static void check_injection(struct z7 *core)
@@ -116,7 +102,9 @@ static void take_exception(struct z7 *core)
 static void inject(struct z7 *core)
 {
     uint32_t *cpuscr = core->halt.cpuscr, ctl = cpuscr[CPUSCR_CTL], opcode = cpuscr[CPUSCR_IR];
-    struct step step = {.opcode = ctl & CTL_VLE ? from_vle(opcode) : opcode,
+    struct vle_instruction vle = vle_translate(opcode);
+    struct step step = {.opcode = ctl & CTL_VLE ? vle.book_e : opcode,
+                        .is_short = ctl & CTL_VLE && vle.is_short,
                         .injected = true,
                         .forwarded = ctl & CTL_FFRA ? &cpuscr[CPUSCR_WBBR_LOW] : NULL};
     check_injection(core);
@@ -134,6 +122,13 @@ static void inject(struct z7 *core)
     cpuscr[CPUSCR_CTL] = core->halt.context.cpuscr[CPUSCR_CTL] & CTL_VLE;
 }
 
+static bool is_instruction(const struct z7 *core, uint32_t opcode, uint32_t in_memory, bool vle)
+{
+    if (core->program->is_vle && vle_translate(in_memory).is_short)
+        return opcode >> 16 == in_memory >> 16;
+    return opcode == in_memory || (vle && !core->program->is_vle && opcode == vle_stand_in(in_memory));
+}
+
 /* IR runs in place of the instruction at PC. Returns false if it is neither that one nor a no-op. */
 static bool set_resume_address(struct z7 *core)
 {
@@ -142,7 +137,7 @@ static bool set_resume_address(struct z7 *core)
     bool vle = cpuscr[CPUSCR_CTL] & CTL_VLE, vle_context = core->halt.context.cpuscr[CPUSCR_CTL] & CTL_VLE;
     bool is_nop = opcode == (vle ? E_ORI : BOOK_E_NOP);
     /* A no-op of the firmware's own is told from the debugger's by where the core had stopped. */
-    bool is_own = vle == vle_context && (opcode == in_memory || (vle && opcode == vle_stand_in(in_memory))) &&
+    bool is_own = vle == vle_context && is_instruction(core, opcode, in_memory, vle) &&
                   (!is_nop || cpuscr[CPUSCR_PC] == core->halt.context.pc);
     core->pc = cpuscr[CPUSCR_PC] + (is_own ? 0 : 4);
     core->debug.skips_iac = is_own;

@@ -18,6 +18,7 @@ static const struct fault_kind faults[MPC_FAULT_COUNT] = {
     [MPC_FAULT_VLE] = {"vle", NULL, "stops show VLE code, and injected instructions must be VLE"},
     [MPC_FAULT_FIRMWARE_PMU] = {"firmware-pmu", NULL, "the firmware takes PMC0 and PMC1 for itself"},
     [MPC_FAULT_PC_INVALID] = {"pc-invalid", "N", "every Nth stop has PCINV, and no way to resume"},
+    [MPC_FAULT_TORN_DBCNT] = {"torn-dbcnt", "N", "every Nth read of DBCNT on a running core tears"},
     [MPC_FAULT_SPIN_HZ] = {"spin-hz", "N", "each core runs N more instructions and cycles a second"},
 };
 

@@ -124,6 +124,14 @@ static const char *refusal(const struct z7 *core)
     return NULL;
 }
 
+/* A torn read has the upper half from before the last borrow. */
+static uint32_t read_running_dbcnt(struct z7 *core)
+{
+    uint32_t period = core->chip->faults[MPC_FAULT_TORN_DBCNT];
+    bool tears = period && ++core->once.dbcnt_reads % period == 0;
+    return core->debug.registers[SELECT_DBCNT] + (tears ? BIT(16) : 0);
+}
+
 void once_capture(struct z7 *core, struct scan *scan)
 {
     const struct debug_unit *debug = &core->debug;
@@ -141,6 +149,8 @@ void once_capture(struct z7 *core, struct scan *scan)
         memcpy(scan->words, core->halt.cpuscr, sizeof scan->words);
     else if (select == SELECT_PC_FIFO)
         scan->words[0] = debug->fifo[debug->fifo_oldest % FIFO_ENTRIES];
+    else if (select == SELECT_DBCNT && !core->halted)
+        scan->words[0] = read_running_dbcnt(core);
     else if (debug_register_name(select))
         scan->words[0] = debug_unit_read(debug, select);
     if (is_dvc(select))

@@ -14,8 +14,8 @@ struct scan {
 
 struct once {
     unsigned command;
-    unsigned fifo_reads; /* since it was frozen */
-    struct scan part;    /* of CPUSCR, if it is being moved in several scans */
+    unsigned fifo_reads, dbcnt_reads; /* since it was frozen */
+    struct scan part;                 /* of CPUSCR, if it is being moved in several scans */
 };
 
 void once_reset(struct z7 *core);

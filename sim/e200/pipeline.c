@@ -127,8 +127,8 @@ void pipeline_issue(struct z7 *core, const struct op *op, uint32_t pc, uint32_t 
     struct pipeline *pipeline = &core->pipeline;
     struct function_counts *function = &core->ledger.functions[op->slot];
     uint64_t *totals = core->pmu.totals;
-    bool follows = pc == pipeline->last_pc + 4;
-    if (!follows || pc % 8 == 0)
+    bool follows = pc == pipeline->following_pc;
+    if (!follows || pc / 8 != pipeline->last_pc / 8)
         fetch(core, op->slot, pc);
     if (!follows || pc != pipeline->paired_pc) {
         totals[EV_CYCLES]++;
@@ -137,6 +137,7 @@ void pipeline_issue(struct z7 *core, const struct op *op, uint32_t pc, uint32_t 
         core->now++;
     }
     pipeline->last_pc = pc;
+    pipeline->following_pc = pc + op->length;
     pipeline->paired_pc = op->pairs ? pc + 4 : 0;
     totals[EV_INSTRUCTIONS]++;
     function->instructions++;
@@ -176,7 +177,7 @@ static bool predict(struct z7 *core, const struct op *op, bool taken, uint32_t t
                             ? pipeline->link_stack[--pipeline->link_depth % LINK_STACK_ENTRIES]
                             : entry->target;
     if (op->links && taken)
-        pipeline->link_stack[pipeline->link_depth++ % LINK_STACK_ENTRIES] = pc + 4;
+        pipeline->link_stack[pipeline->link_depth++ % LINK_STACK_ENTRIES] = pipeline->following_pc;
     if (entry->address != pc) {
         totals[EV_BTB_MISSES] += taken;
         if (taken) {
@@ -201,7 +202,7 @@ void pipeline_resolve_branch(struct z7 *core, uint32_t next_pc)
 {
     const struct op *op = core->pipeline.branch;
     uint64_t *totals = core->pmu.totals;
-    bool taken = !op->conditional || next_pc != core->pipeline.last_pc + 4;
+    bool taken = !op->conditional || next_pc != core->pipeline.following_pc;
     core->pipeline.branch = NULL;
     totals[EV_BRANCHES]++;
     totals[EV_BRANCH_LINKS] += op->links;

@@ -32,7 +32,7 @@ struct pipeline {
     uint32_t link_stack[LINK_STACK_ENTRIES];
     unsigned link_depth;
     const struct op *branch; /* that has still to show where it went, or NULL */
-    uint32_t last_pc, paired_pc;
+    uint32_t last_pc, following_pc, paired_pc;
     unsigned contention; /* cycles that each bus transfer waits for the other core */
 };
 

@@ -9,7 +9,6 @@
 #include "sim/program/loader.h"
 
 enum {
-    BRANCH_ALWAYS = 0x14, /* in BO */
     SEGMENT_IS_VLE = 0x10000000
 };
 
@@ -39,11 +38,11 @@ static enum op_kind extended_kind(uint32_t opcode)
 {
     unsigned spr = field_special(opcode);
     switch (field_extended(opcode)) {
-    case 11:  /* mulhwu */
-    case 75:  /* mulhw */
-    case 235: /* mullw */
+    case 11: /* mulhwu */
+    case 75: /* mulhw */
+    case EXTENDED_MULLW:
         return OP_MULTIPLY;
-    case 459: /* divwu */
+    case EXTENDED_DIVWU:
     case 491: /* divw */
         return OP_DIVIDE;
     case EXTENDED_MFSPR:
@@ -93,17 +92,31 @@ static struct op decode(uint32_t opcode)
 
 /* The two instructions of a doubleword pair if the second is simple and their leading fields differ, which
  * stands in for a test of dependence. */
-static void decode_flash(struct program *program)
+static void decode_book_e(struct program *program)
 {
     for (uint32_t address = 0; address < MPC_FLASH_BYTES; address += 4) {
         uint32_t opcode = program_word(program, address);
-        struct op *op = &program->ops[address / 4];
+        struct op *op = &program->ops[address / 2];
         *op = decode(opcode);
+        op->length = 4;
         op->slot = (uint16_t)image_slot(&program->symbols, address);
-        if (address % 8 && op->kind == OP_INTEGER && op[-1].kind < OP_BRANCH) {
+        if (address % 8 && op->kind == OP_INTEGER && op[-2].kind < OP_BRANCH) {
             unsigned first = field_d(program_word(program, address - 4));
-            op[-1].pairs = first != field_d(opcode) && first != field_a(opcode);
+            op[-2].pairs = first != field_d(opcode) && first != field_a(opcode);
         }
+    }
+}
+
+/* An instruction may start at any halfword. None pair. */
+static void decode_vle(struct program *program)
+{
+    for (uint32_t address = 0; address < MPC_FLASH_BYTES; address += 2) {
+        struct vle_instruction instruction = vle_translate(program_word(program, address));
+        struct op *op = &program->ops[address / 2];
+        program->vle[address / 2] = instruction;
+        *op = decode(instruction.book_e);
+        op->length = instruction.is_short ? 2 : 4;
+        op->slot = (uint16_t)image_slot(&program->symbols, address);
     }
 }
 
@@ -118,15 +131,18 @@ static bool read_elf(Elf *elf, const char *path, struct program *program, struct
     const Elf32_Phdr *segments = elf32_getphdr(elf);
     if (!file || !segments || elf_getphdrnum(elf, &count) != 0)
         return sim_fail(err, "%s has nothing to load; give the linked firmware", path);
+    bool has_book_e = false;
     for (const Elf32_Phdr *segment = segments; segment < segments + count; segment++) {
         uint64_t length = segment->p_type == PT_LOAD ? segment->p_filesz : 0;
-        if (segment->p_flags & SEGMENT_IS_VLE)
-            return sim_fail(err, "%s is VLE, and the board runs only Book E; see the fault vle", path);
+        if (length && segment->p_flags & PF_X)
+            *(segment->p_flags & SEGMENT_IS_VLE ? &program->is_vle : &has_book_e) = true;
         if (length && (segment->p_paddr + length > MPC_FLASH_BYTES || segment->p_offset + length > size))
             return sim_fail(err, "%s is cut short, or does not fit the board's 128 KiB of flash at 0", path);
         if (length)
             memcpy(program->flash + segment->p_paddr, file + segment->p_offset, length);
     }
+    if (program->is_vle && has_book_e)
+        return sim_fail(err, "%s mixes VLE and Book E, and the board has no MMU to tell them apart", path);
     program->entry = header->e_entry;
     return load_symbols(elf, &program->symbols) ||
            sim_fail(err, "%s has more functions than the board can count", path);
@@ -142,7 +158,9 @@ bool program_load(struct program *program, const char *path, struct sim_error *e
     bool ok = read_elf(elf, path, program, err);
     elf_end(elf);
     close(file);
-    if (ok)
-        decode_flash(program);
+    if (ok && program->is_vle)
+        decode_vle(program);
+    else if (ok)
+        decode_book_e(program);
     return ok;
 }

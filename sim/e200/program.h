@@ -1,5 +1,6 @@
 /* program.h: PowerPC firmware in flash, decoded as far as timing needs, and the memory that it runs in. */
 #pragma once
+#include "sim/e200/vle.h"
 #include "sim/image.h"
 
 #define MPC_DEVICE_BASE UINT32_C(0xC0000000)
@@ -23,7 +24,7 @@ enum op_kind {
 };
 
 struct op {
-    uint8_t kind;
+    uint8_t kind, length;
     uint8_t base, index;  /* registers that add to `offset`, or NO_REGISTER */
     uint8_t size, pieces; /* of a load or store */
     bool conditional, links, returns;
@@ -34,7 +35,9 @@ struct op {
 
 struct program {
     uint8_t flash[MPC_FLASH_BYTES];
-    struct op ops[MPC_FLASH_BYTES / 4];
+    bool is_vle; /* all of it */
+    struct op ops[MPC_FLASH_BYTES / 2];
+    struct vle_instruction vle[MPC_FLASH_BYTES / 2];
     uint32_t entry;
     struct image symbols; /* only its functions are used */
 };
@@ -46,10 +49,20 @@ static inline uint32_t load_be(const uint8_t *bytes)
     return __builtin_bswap32(load_le(bytes, 4));
 }
 
-/* 0, which is illegal, outside flash. */
+static inline bool program_can_fetch(const struct program *program, uint32_t address)
+{
+    return address <= MPC_FLASH_BYTES - 4 && address % (program->is_vle ? 2 : 4) == 0;
+}
+
+/* 0, which is illegal, where no instruction can be. */
 static inline uint32_t program_word(const struct program *program, uint32_t address)
 {
-    return address < MPC_FLASH_BYTES && address % 4 == 0 ? load_be(program->flash + address) : 0;
+    return program_can_fetch(program, address) ? load_be(program->flash + address) : 0;
+}
+
+static inline const struct op *program_op(const struct program *program, uint32_t address)
+{
+    return &program->ops[address / 2];
 }
 
 /* An instruction's fields. */
@@ -86,16 +99,28 @@ static inline unsigned field_special(uint32_t opcode)
 
 enum primary_opcode {
     PRIMARY_MULLI = 7,
-    PRIMARY_BC = 16,
+    PRIMARY_ADDI = 14,
+    PRIMARY_ADDIS,
+    PRIMARY_BC,
     PRIMARY_SC,
     PRIMARY_B,
     PRIMARY_CONTROL,
+    PRIMARY_RLWINM = 21,
     PRIMARY_ORI = 24,
     PRIMARY_EXTENDED = 31,
     PRIMARY_LWZ,
     PRIMARY_STW = 36,
     PRIMARY_LMW = 46,
     PRIMARY_STMW
+};
+
+/* The BO field. */
+enum branch_options {
+    BRANCH_IF_CLEAR = 0x04,
+    BRANCH_IF_SET = 0x0C,
+    BRANCH_IF_COUNT_LEFT = 0x10,
+    BRANCH_IF_COUNT_OUT = 0x12,
+    BRANCH_ALWAYS = 0x14
 };
 
 enum control_opcode {
@@ -107,14 +132,21 @@ enum control_opcode {
 };
 
 enum extended_opcode {
+    EXTENDED_CMP = 0,
+    EXTENDED_LWZX = 23,
     EXTENDED_WAIT = 62,
     EXTENDED_MFMSR = 83,
     EXTENDED_WRTEE = 131,
     EXTENDED_MTMSR = 146,
+    EXTENDED_STWX = 151,
     EXTENDED_WRTEEI = 163,
+    EXTENDED_MULLW = 235,
+    EXTENDED_ADD = 266,
+    EXTENDED_XOR = 316,
     EXTENDED_MFPMR = 334,
     EXTENDED_MFSPR = 339,
     EXTENDED_OR = 444,
+    EXTENDED_DIVWU = 459,
     EXTENDED_MTPMR = 462,
     EXTENDED_MTSPR = 467,
     EXTENDED_MSYNC = 598

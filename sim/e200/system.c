@@ -249,9 +249,10 @@ static bool interpret(struct z7 *core, struct step *step)
 
 bool system_interpret(struct z7 *core, struct step *step)
 {
-    core->pc += 4;
+    unsigned length = step->is_short ? 2 : 4;
+    core->pc += length;
     if (interpret(core, step))
         return true;
-    core->pc -= 4;
+    core->pc -= length;
     return false;
 }

@@ -40,6 +40,7 @@ struct z7_system {
 struct step {
     uint32_t opcode; /* Book E */
     bool injected;
+    bool is_short;             /* It stands for a 16-bit VLE instruction. */
     const uint32_t *forwarded; /* replaces the source register; or NULL */
     bool has_result;
     uint32_t result;

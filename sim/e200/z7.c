@@ -17,14 +17,18 @@ static int unicorn_register(unsigned number)
 
 uint32_t z7_register(const struct z7 *core, unsigned number)
 {
-    uint32_t value = 0;
-    uc_reg_read(core->engine, unicorn_register(number), &value);
+    uint32_t value = core->registers[number];
+    if (!core->program->is_vle)
+        uc_reg_read(core->engine, unicorn_register(number), &value);
     return value;
 }
 
 void z7_set_register(struct z7 *core, unsigned number, uint32_t value)
 {
-    uc_reg_write(core->engine, unicorn_register(number), &value);
+    if (core->program->is_vle)
+        core->registers[number] = value;
+    else
+        uc_reg_write(core->engine, unicorn_register(number), &value);
 }
 
 void z7_set_msr(struct z7 *core, uint32_t msr)
@@ -57,8 +61,8 @@ static void follow_counters(struct z7 *core)
         core->limit = 0;
 }
 
-/* Returns whether Unicorn may run the instruction. */
-static bool begin_instruction(struct z7 *core, uint32_t pc)
+/* Returns whether the instruction runs now. `address` becomes that of a load or store. */
+static bool begin_instruction(struct z7 *core, uint32_t pc, uint32_t *address)
 {
     bool watched = debug_is_external(&core->debug);
     if (core->pipeline.branch) {
@@ -71,23 +75,25 @@ static bool begin_instruction(struct z7 *core, uint32_t pc)
     core->debug.skips_iac = false;
     if (core->system.at_pmu_vector)
         interrupt_reach_pmu_handler(core);
-    const struct op *op = &core->program->ops[pc / 4];
-    uint32_t address = 0;
+    const struct op *op = program_op(core->program, pc);
+    *address = 0;
     if (op->kind == OP_LOAD || op->kind == OP_STORE) {
-        address = data_address(core, op);
+        *address = data_address(core, op);
         if (watched)
-            debug_compare_data(core, address);
+            debug_compare_data(core, *address);
     }
-    pipeline_issue(core, op, pc, address);
+    pipeline_issue(core, op, pc, *address);
     follow_counters(core);
-    core->interprets = op->kind == OP_SYSTEM || address >= MPC_DEVICE_BASE;
-    return !core->interprets;
+    core->interprets = op->kind == OP_SYSTEM || *address >= MPC_DEVICE_BASE;
+    return true;
 }
 
 static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, void *context)
 {
+    struct z7 *core = context;
+    uint32_t data;
     (void)size;
-    if (address >= MPC_FLASH_BYTES || !begin_instruction(context, (uint32_t)address))
+    if (address >= MPC_FLASH_BYTES || !begin_instruction(core, (uint32_t)address, &data) || core->interprets)
         uc_emu_stop(engine);
 }
 
@@ -98,21 +104,49 @@ static void crash(struct z7 *core)
     core->pipeline.branch = NULL;
 }
 
+static void refuse_instruction(struct z7 *core)
+{
+    uint32_t opcode = program_word(core->program, core->pc) >> (core->program->is_vle ? 16 : 0);
+    if (!opcode && core->debug.registers[SELECT_OCR] & OCR_FDB)
+        halt_enter(core);
+    else
+        crash(core);
+}
+
+static void execute_book_e(struct z7 *core)
+{
+    if (!program_can_fetch(core->program, core->pc) ||
+        uc_emu_start(core->engine, core->pc, NOWHERE, 0, 0) != UC_ERR_OK)
+        crash(core);
+    else if (core->interprets &&
+             !system_interpret(core, &(struct step){.opcode = program_word(core->program, core->pc)}))
+        refuse_instruction(core);
+}
+
+/* As with Unicorn, a run ends after an instruction that may have changed what is due next. */
+static void execute_vle(struct z7 *core)
+{
+    for (uint32_t address; !core->interprets;) {
+        if (!program_can_fetch(core->program, core->pc)) {
+            crash(core);
+            return;
+        }
+        if (!begin_instruction(core, core->pc, &address))
+            return;
+        if (!vle_execute(core, &core->program->vle[core->pc / 2], address)) {
+            refuse_instruction(core);
+            return;
+        }
+    }
+}
+
 static void execute(struct z7 *core)
 {
     core->interprets = false;
-    if (core->pc >= MPC_FLASH_BYTES || core->pc % 4 ||
-        uc_emu_start(core->engine, core->pc, NOWHERE, 0, 0) != UC_ERR_OK) {
-        crash(core);
-        return;
-    }
-    if (!core->interprets)
-        return;
-    struct step step = {.opcode = program_word(core->program, core->pc)};
-    if (!step.opcode && core->debug.registers[SELECT_OCR] & OCR_FDB)
-        halt_enter(core);
-    else if (!system_interpret(core, &step))
-        crash(core);
+    if (core->program->is_vle)
+        execute_vle(core);
+    else
+        execute_book_e(core);
 }
 
 /* EDBCR0[DFT] says which timers go on. */

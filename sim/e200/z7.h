@@ -1,4 +1,4 @@
-/* z7.h: an e200z7 core. Unicorn runs its plain instructions; the MSR, interrupts and timers are ours. */
+/* z7.h: an e200z7 core. Unicorn runs plain Book E instructions; the MSR, interrupts and timers are ours. */
 #pragma once
 #include "sim/e200/halt.h"
 #include "sim/e200/ledger.h"
@@ -31,6 +31,7 @@ struct z7 {
     const struct program *program;
     uint8_t *ram;
     struct uc_struct *engine;
+    uint32_t registers[Z7_REGISTER_COUNT]; /* of VLE firmware; Unicorn keeps those of Book E */
 
     uint64_t now;   /* in cycles of the board's clock, which go on in a halt */
     uint64_t limit; /* Unicorn stops at the first instruction from this cycle on. */

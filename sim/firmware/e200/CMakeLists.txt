@@ -1,9 +1,8 @@
 find_program(POWERPC_GCC powerpc-linux-gnu-gcc REQUIRED)
 
-# e200_firmware(NAME source [flag...]) builds firmware/e200-NAME.elf.
-function(e200_firmware name main)
+# e200_firmware(NAME "source;..." [flag...]) builds firmware/e200-NAME.elf.
+function(e200_firmware name sources)
     set(image ${PROJECT_BINARY_DIR}/firmware/e200-${name}.elf)
-    set(sources vectors.S startup.c engine.c logger.c ${main})
     list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
     add_custom_command(OUTPUT ${image}
         COMMAND ${POWERPC_GCC} -mcpu=8540 -msoft-float -std=gnu17 -O2 -g -Wall -Wextra -ffreestanding -nostdlib
@@ -16,10 +15,13 @@ function(e200_firmware name main)
     set(e200_images ${e200_images} ${image} PARENT_SCOPE)
 endfunction()
 
-e200_firmware(demo demo.c)
-e200_firmware(steady steady.c)
-e200_firmware(checked checked.c)
-e200_firmware(shared-vector steady.c -DSHARES_VECTOR)
+set(book_e vectors.S startup.c engine.c logger.c)
+e200_firmware(demo "${book_e};demo.c")
+e200_firmware(steady "${book_e};steady.c")
+e200_firmware(checked "${book_e};checked.c")
+e200_firmware(shared-vector "${book_e};steady.c" -DSHARES_VECTOR)
+e200_firmware(breakpoint "${book_e};steady.c" -DLEAVES_BREAKPOINT)
+e200_firmware(vle vle.S -Wa,-mvle,-mregnames)
 
 add_custom_target(e200-firmware DEPENDS ${e200_images})
 add_dependencies(firmware e200-firmware)

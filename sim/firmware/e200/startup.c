@@ -14,11 +14,14 @@ enum {
     DECAR = 54,
     SPRG0 = 272,
     PIR = 286,
+    DBCR0 = 308,
+    IAC1 = 312,
     TSR = 336,
     TCR = 340,
     IVOR0 = 400,
     IVOR32 = 528,
     DEVENT = 975,
+    DBCR0_IAC1 = 0x800000,
     TSR_DIS = 0x08000000,
     TCR_DIE_ARE = 0x04400000,
     MSR_CE_EE_ME = 0x29000,
@@ -109,6 +112,10 @@ static void set_vectors(void)
 void start_core(uint32_t core)
 {
     set_vectors();
+#ifdef LEAVES_BREAKPOINT /* It does nothing until a debugger sets EDM. */
+    write_spr(IAC1, (uint32_t)tick_isr);
+    write_spr(DBCR0, DBCR0_IAC1);
+#endif
     write_spr(DECAR, TICK_CYCLES);
     write_spr(DEC, TICK_CYCLES);
     write_spr(TCR, TCR_DIE_ARE);

@@ -1,4 +1,4 @@
-foreach(name sim_e200_once sim_e200_pmu)
+foreach(name sim_e200_once sim_e200_pmu sim_e200_vle)
     pp_test(${name} SOURCES debugger.c pins.c ${PROJECT_SOURCE_DIR}/sim/program/loader.c LINK sim_e200)
     add_dependencies(${name}_test e200-firmware)
 endforeach()

@@ -29,12 +29,12 @@ static void stop_a_thousand_times(struct debugger *debugger)
 
 static void correct_stops_leave_the_results_alone(void **state)
 {
-    for (int vle = 0; vle < 2; vle++) {
-        struct debugger *debugger = start_cores(state, 1, "checked");
-        if (vle)
+    for (int run = 0; run < 3; run++) {
+        struct debugger *debugger = start_cores(state, 1, run < 2 ? "checked" : "vle");
+        if (run == 1)
             set_fault(debugger, "vle");
         stop_a_thousand_times(debugger);
-        assert_int_equal(debugger->saved[CTL] & 2, 2 * vle);
+        assert_int_equal(debugger->saved[CTL] & 2, run ? 2 : 0);
         assert_int_equal(truth_count(debugger, "self_checks/failed"), 0);
         expect_hazard(debugger, NULL);
     }
@@ -185,6 +185,7 @@ static void wrong_scans_are_hazards(void **state)
         {RUNNING, 0x26E, 32, "reserved OnCE register selected"},
         {RUNNING, 0x22D, 32, "partial PC FIFO read"},
         {RUNNING, 0x02D, 32, "PC FIFO written"},
+        {RUNNING, 0x07C, 32, "scan of the wrong length"},
         {RUNNING, 0x220, 32, "debug register scanned without EDM"},
         {RUNNING, 0x210, 32, "CPUSCR scanned while the core ran"},
         {RUNNING, 0x191, 1, "GO while the core ran"},
@@ -275,6 +276,100 @@ static void wrong_settings_are_hazards(void **state)
     }
 }
 
+static void inject_with(struct debugger *debugger, uint32_t msr, uint32_t ctl)
+{
+    stop(debugger);
+    uint32_t words[CPUSCR_LENGTH] = {[MSR] = msr, [PC] = debugger->saved[PC], [IR] = 0x7FF0029C, [CTL] = ctl};
+    scan_cpuscr(debugger, 0x110, words); /* mfpmr r31, PMC0 */
+}
+
+static void wrong_contexts_of_an_injection_are_hazards(void **state)
+{
+    static const struct {
+        uint32_t msr, ctl;
+        const char *hazard;
+    } cases[] = {
+        {0, 0, NULL},
+        {0x8000, 0, "instruction injected with interrupts enabled"},
+        {0x20000, 0, "instruction injected with interrupts enabled"},
+        {0x4000, 0, "injected instruction took an exception"},
+        {0, 0x10000, "instruction injected with status bits in CTL"},
+        {0, 0x2, "instruction injected in the wrong encoding"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct debugger *debugger = start_cores(state, 1, "steady");
+        inject_with(debugger, cases[i].msr, cases[i].ctl);
+        expect_hazard(debugger, cases[i].hazard);
+    }
+}
+
+static void wrong_sequences_are_hazards(void **state)
+{
+    struct debugger *debugger = start_cores(state, 1, "steady");
+    scan_ir(debugger, 0x11, 5);
+    expect_hazard(debugger, "OnCE command shorter than 10 bits");
+
+    start_cores(state, 1, "steady");
+    once(debugger, 0x012, 5);
+    scan_cpuscr(debugger, 0x210, debugger->saved);
+    expect_hazard(debugger, "CPUSCR scanned without EDM");
+
+    start_cores(state, 1, "steady");
+    once(debugger, 0x012, 0x8000);
+    expect_hazard(debugger, "MMU bypass bits of OCR set");
+
+    start_cores(state, 1, "steady");
+    nexus(debugger, 0x30, true, 0);
+    expect_hazard(debugger, "unknown Nexus register written");
+
+    start_cores(state, 1, "steady");
+    for (int entry = 0; entry < 9; entry++)
+        once(debugger, 0x22D, 0);
+    expect_hazard(debugger, "PC FIFO read again while still frozen");
+
+    start_cores(state, 1, "steady");
+    stop(debugger);
+    inject(debugger, 0x7FFA03A6, &(uint32_t){0x1234}); /* mtspr SRR0, r31 */
+    resume(debugger);
+    expect_hazard(debugger, "resume with wrong state: an SPR");
+}
+
+static void a_stop_with_an_invalid_pc_cannot_resume(void **state)
+{
+    struct debugger *debugger = start_cores(state, 1, "steady");
+    set_fault(debugger, "pc-invalid=2");
+    for (uint32_t invalid = 0; invalid <= 0x800; invalid += 0x800) {
+        expect_hazard(debugger, NULL);
+        stop(debugger);
+        assert_int_equal(debugger->saved[CTL] & 0x800, invalid);
+        resume(debugger);
+        run_us(debugger, 100);
+    }
+    const struct sim_truth *truth = sim_board_truth(debugger->board);
+    assert_true(truth->hazard_count > 1);
+    assert_string_equal(truth->hazards[truth->hazard_count - 1], "firmware crashed");
+}
+
+static void edm_wakes_a_breakpoint_that_the_firmware_left(void **state)
+{
+    struct debugger *debugger = start_cores(state, 1, "breakpoint");
+    assert_int_equal(osr(debugger), 0x201);
+    stop(debugger);
+    resume(debugger);
+    run_us(debugger, 2000);
+    assert_int_equal(osr(debugger), 0x209);
+    stop(debugger);
+    assert_int_equal(debugger->saved[PC], address_of(debugger, "tick_isr"));
+    assert_int_equal(once(debugger, 0x231, 0), 0x80800000);
+    once(debugger, 0x031, 0x80000000);
+    once(debugger, 0x02F, UINT32_MAX);
+    resume(debugger);
+    run_us(debugger, 2000);
+    assert_int_equal(osr(debugger), 0x201);
+    assert_string_equal(json_string_value(truth_at(debugger, "left_changed/1/register")), "DBCR0");
+    expect_hazard(debugger, NULL);
+}
+
 static void test_logic_reset_drops_edm_and_leaves_the_halt(void **state)
 {
     struct debugger *debugger = start_cores(state, 1, "steady");
@@ -302,6 +397,10 @@ int main(void)
         debugger_test(wrong_resumes_are_hazards),
         debugger_test(wrong_injections_are_hazards),
         debugger_test(wrong_settings_are_hazards),
+        debugger_test(wrong_contexts_of_an_injection_are_hazards),
+        debugger_test(wrong_sequences_are_hazards),
+        debugger_test(a_stop_with_an_invalid_pc_cannot_resume),
+        debugger_test(edm_wakes_a_breakpoint_that_the_firmware_left),
         debugger_test(test_logic_reset_drops_edm_and_leaves_the_halt),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

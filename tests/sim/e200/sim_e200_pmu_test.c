@@ -143,9 +143,8 @@ static void arm_interrupt(struct debugger *debugger)
     write_pmr(debugger, PMGC0, PMIE);
 }
 
-static void the_interrupt_finds_the_misses(void **state)
+static void sample_the_misses(struct debugger *debugger, uint32_t lookup_bytes)
 {
-    struct debugger *debugger = start_cores(state, 1, "demo");
     select_events(debugger, DCACHE_LINEFILLS | CE, 0, 0, 0);
     uint32_t vector = read_spr(debugger, 63) | read_spr(debugger, 531);
     assert_int_equal(vector, address_of(debugger, "performance_monitor_vector"));
@@ -164,7 +163,7 @@ static void the_interrupt_finds_the_misses(void **state)
         debugger->saved[PC] = read_spr(debugger, 26);
         debugger->saved[MSR] = read_spr(debugger, 27);
         debugger->saved[CTL] |= 0x1000; /* so that it resumes by a no-op */
-        in_lookup += debugger->saved[PC] - address_of(debugger, "lookup_fuel_map") < 100;
+        in_lookup += debugger->saved[PC] - address_of(debugger, "lookup_fuel_map") < lookup_bytes;
     }
     assert_in_range(in_lookup, 85, 100);
     assert_int_equal(truth_count(debugger, "pmu_interrupts"), 100);
@@ -176,6 +175,12 @@ static void the_interrupt_finds_the_misses(void **state)
     resume(debugger);
     run_us(debugger, 20000);
     expect_hazard(debugger, "unexpected performance monitor interrupt reached the firmware");
+}
+
+static void the_interrupt_finds_the_misses(void **state)
+{
+    sample_the_misses(start_cores(state, 1, "demo"), 100);
+    sample_the_misses(start_cores(state, 1, "vle"), 34);
 }
 
 static void one_firmware_shares_the_vector(void **state)
@@ -211,6 +216,9 @@ static void dbcnt_halts_after_its_instructions(void **state)
     once(debugger, 0x031, 0x80000100);
     resume(debugger);
     assert_in_range(once(debugger, 0x22C, 0), 60000, 70000);
+    set_fault(debugger, "torn-dbcnt=2");
+    assert_in_range(once(debugger, 0x22C, 0), 60000, 70000);
+    assert_in_range(once(debugger, 0x22C, 0), 60000 + 0x10000, 70000 + 0x10000);
     run_us(debugger, 50000);
     assert_int_equal(once(debugger, 0x22F, 0), 0x100);
     stop(debugger);
