@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(probeprof VERSION 0.1.0 LANGUAGES C)
 
-option(PP_SIM "Build the virtual board and its firmware (needs Unicorn and arm-none-eabi-gcc)" ON)
+option(PP_SIM "Build the virtual board and its firmware (needs Unicorn, and GCC for Arm and PowerPC)" ON)
 option(PP_TESTS "Build the tests (needs PP_SIM and cmocka)" OFF)
 option(PP_WERROR "Treat compiler warnings as errors" OFF)
 set(PP_SANITIZE "" CACHE STRING "Sanitizers for the product and its tests, such as address,undefined")
