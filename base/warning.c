@@ -49,6 +49,10 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_SECURE_HIDDEN] = "secure_hidden",
         [PP_WARN_CORE_LEFT_OUT] = "core_left_out",
         [PP_WARN_ROUGH_GATE] = "rough_gate",
+        [PP_WARN_LINES_SKIPPED] = "lines_skipped",
+        [PP_WARN_EXPORT_HIDES] = "export_hides",
+        [PP_WARN_SILENCES] = "silences",
+        [PP_WARN_LINE_ERRORS] = "line_errors",
     };
     return code < PP_WARN_END && names[code] ? names[code] : "other";
 }
