@@ -4,19 +4,61 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/embedded.h"
 #include "base/os/clock.h"
 #include "base/os/file.h"
 #include "base/os/path.h"
 #include "base/os/process.h"
+#include "targets/catalog.h"
 
 #define START_TIMEOUT (10 * PP_SECOND)
 
+extern const struct pp_embedded_file pp_demo_files[];
+
+/* The first is for any target that has none of its own. */
+static const struct scene {
+    const char *target;
+    const char *board_chip; /* For the board's --chip; NULL for its usual one. */
+    const char *firmware;
+    const char *stock_config; /* One of OpenOCD's target files, or else ... */
+    const char *own_config;   /* ... one of pp_demo_files. */
+    const char *events;       /* Another of those, or NULL. */
+} scenes[] = {
+    {.target = "stm32f103", .firmware = "demo.elf", .stock_config = "target/stm32f1x.cfg"},
+    {.target = "am275x",
+     .board_chip = "am275x",
+     .firmware = "am275x.elf",
+     .own_config = "am275x",
+     .events = "am275x-inputs"},
+};
+
 struct pp_demo {
+    const struct scene *scene;
     struct pp_process *board;
     char board_path[PP_PATH_SIZE + 32], elf_path[PP_PATH_SIZE + 32];
-    char folder[PP_PATH_SIZE], config_path[PP_PATH_SIZE + 32];
-    const char *elf_paths[2], *config_paths[2];
+    char folder[PP_PATH_SIZE], config_path[PP_PATH_SIZE + 32], events_path[PP_PATH_SIZE + 32];
+    const char *elf_paths[2], *config_paths[2], *events_paths[2];
 };
+
+static const struct scene *find_scene(const char *target)
+{
+    struct pp_chip chip;
+    char name[PP_CHIP_NAME_SIZE];
+    bool known = target && pp_catalog_find(target, &chip, name, NULL);
+    for (size_t i = 0; known && i < PP_COUNT(scenes); i++)
+        if (strcmp(scenes[i].target, chip.family) == 0)
+            return &scenes[i];
+    return scenes;
+}
+
+static const char *embedded_text(const char *name)
+{
+    const struct pp_embedded_file *file = pp_demo_files;
+    while (strcmp(file->name, name) != 0)
+        file++;
+    return file->text;
+}
 
 static bool find_files(struct pp_demo *demo, pp_error *err)
 {
@@ -24,7 +66,7 @@ static bool find_files(struct pp_demo *demo, pp_error *err)
     if (!pp_path_of_program(folder, err))
         return false;
     snprintf(demo->board_path, sizeof demo->board_path, "%s/probeprof-sim", folder);
-    snprintf(demo->elf_path, sizeof demo->elf_path, "%s/firmware/demo.elf", folder);
+    snprintf(demo->elf_path, sizeof demo->elf_path, "%s/firmware/%s", folder, demo->scene->firmware);
     if (pp_path_exists(demo->board_path) && pp_path_exists(demo->elf_path))
         return true;
     pp_fail(err, PP_E_UNSUPPORTED, "the virtual board and its firmware are not in %s", folder);
@@ -35,7 +77,8 @@ static bool find_files(struct pp_demo *demo, pp_error *err)
 static unsigned long start_board(struct pp_demo *demo, pp_error *err)
 {
     static const char ready[] = "ready stlink=";
-    const char *arguments[] = {demo->board_path, demo->elf_path, NULL};
+    const char *chip = demo->scene->board_chip;
+    const char *arguments[] = {demo->board_path, demo->elf_path, chip ? "--chip" : NULL, chip, NULL};
     demo->board = pp_process_start(arguments, err);
     if (!demo->board)
         return 0;
@@ -58,16 +101,21 @@ static unsigned long start_board(struct pp_demo *demo, pp_error *err)
 
 static bool write_config(struct pp_demo *demo, unsigned long port, pp_error *err)
 {
-    char config[160];
-    int length = snprintf(config, sizeof config,
-                          "source [find interface/stlink-dap.cfg]\n"
-                          "st-link backend tcp %lu\n"
-                          "source [find target/stm32f1x.cfg]\n",
-                          port);
+    const struct scene *scene = demo->scene;
     if (!pp_path_make_private(demo->folder, err))
         return false;
     snprintf(demo->config_path, sizeof demo->config_path, "%s/board.cfg", demo->folder);
-    return pp_file_save(demo->config_path, config, (size_t)length, err);
+    snprintf(demo->events_path, sizeof demo->events_path, "%s/events.ini", demo->folder);
+    struct pp_buffer config = {0};
+    pp_buffer_printf(&config, "source [find interface/stlink-dap.cfg]\nst-link backend tcp %lu\n", port);
+    if (scene->stock_config)
+        pp_buffer_printf(&config, "source [find %s]\n", scene->stock_config);
+    else
+        pp_buffer_printf(&config, "%s", embedded_text(scene->own_config));
+    bool ok = pp_file_save(demo->config_path, config.data, config.size, err);
+    pp_buffer_free(&config);
+    const char *events = scene->events ? embedded_text(scene->events) : NULL;
+    return ok && (!events || pp_file_save(demo->events_path, events, strlen(events), err));
 }
 
 struct pp_demo *pp_demo_start(struct pp_options *options, pp_error *err)
@@ -77,6 +125,7 @@ struct pp_demo *pp_demo_start(struct pp_options *options, pp_error *err)
         pp_fail_memory(err);
         return NULL;
     }
+    demo->scene = find_scene(options->target);
     unsigned long port = find_files(demo, err) ? start_board(demo, err) : 0;
     if (!port || !write_config(demo, port, err)) {
         pp_demo_end(demo);
@@ -87,8 +136,11 @@ struct pp_demo *pp_demo_start(struct pp_options *options, pp_error *err)
     options->elf_paths = demo->elf_paths;
     options->probe.openocd_files = demo->config_paths;
     options->throwaway_target = true;
+    demo->events_paths[0] = demo->events_path;
+    if (demo->scene->events && !(options->counting.event_files && options->counting.event_files[0]))
+        options->counting.event_files = demo->events_paths;
     if (!options->target)
-        options->target = "stm32f103";
+        options->target = demo->scene->target;
     return demo;
 }
 
@@ -97,6 +149,7 @@ void pp_demo_attached(struct pp_demo *demo)
     if (!demo->config_path[0])
         return;
     pp_path_remove(demo->config_path);
+    pp_path_remove(demo->events_path);
     pp_path_remove(demo->folder);
     demo->config_path[0] = '\0';
 }

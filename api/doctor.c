@@ -319,8 +319,18 @@ static void check_other_chip(struct doctor *doctor, const struct pp_options *opt
         report_error(doctor, CHIP, &error);
         return;
     }
-    const struct pp_attachment *attachment = pp_source_attachment(doctor->rig.source);
+    struct pp_attachment *attachment = pp_source_attachment(doctor->rig.source);
+    report(doctor, DEBUG_PORT, PP_GRADE_OK, "", "answers");
     report(doctor, CHIP, PP_GRADE_OK, "", "%s, %s", attachment->target_name, attachment->chip.description);
+    const struct pp_architecture *architecture = pp_architecture_of(&attachment->chip, NULL);
+    for (size_t i = 0; architecture->examine; i++) {
+        struct pp_finding finding = {0};
+        if (!architecture->examine(attachment, i, &finding))
+            break;
+        conclude(doctor, finding.name, finding.remedy ? PP_GRADE_WARNING : PP_GRADE_OK, finding.text,
+                 finding.remedy);
+    }
+    doctor->next_step = STEP_COUNT;
     snprintf(doctor->diagnosis->abilities, sizeof doctor->diagnosis->abilities, "%scount events",
              attachment->sampling ? "sample the PC and " : "");
 }

@@ -28,6 +28,15 @@ pp_library(pp_targets
         cortex_m/swo_plan.c
         cortex_m/swo_stream.c
         cortex_m/tick_meter.c
+        k3/bank.c
+        k3/block.c
+        k3/ctset.c
+        k3/diagnosis.c
+        k3/k3.c
+        k3/layout.c
+        k3/notes.c
+        k3/ownership.c
+        k3/watch.c
     LINK pp_base pp_probe pp_protocols pp_symbols)
 
 file(GLOB chip_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/targets/*.ini)

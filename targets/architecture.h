@@ -59,6 +59,13 @@ struct pp_sampler_ops {
     bool takes_trigger;
 };
 
+/* A line of `doctor`. It comes zeroed. */
+struct pp_finding {
+    const char *name;
+    char text[400];
+    const char *remedy; /* NULL if all is well. */
+};
+
 struct pp_architecture {
     const char *name;  /* The value of `architecture` in a chip file's [chip]. */
     const char *title; /* "an e200", for messages. */
@@ -83,6 +90,9 @@ struct pp_architecture {
     /* Optional. Puts back whatever is still changed, and leaves the cores running. Also called after a failed
      * attach. */
     bool (*detach)(struct pp_attachment *attachment, pp_error *err);
+
+    /* Optional: what `doctor` says of the attached chip, by index. False past the last. */
+    bool (*examine)(struct pp_attachment *attachment, size_t index, struct pp_finding *finding);
 
     const struct pp_sampler_ops *sampler;     /* NULL if it gives no PC samples. */
     const struct pp_counter_engine *counters; /* NULL if it counts nothing. */

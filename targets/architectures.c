@@ -3,9 +3,11 @@
 #include "base/array.h"
 #include "targets/architecture.h"
 #include "targets/cortex_m/cortex_m.h"
+#include "targets/k3/k3.h"
 
 static const struct pp_architecture *const architectures[] = {
     &pp_cortex_m,
+    &pp_k3,
 };
 
 const struct pp_architecture *pp_architecture(size_t index)

@@ -8,6 +8,7 @@
 #include "protocols/tcl_rpc.h"
 
 enum {
+    DP_CTRL_STAT = 0x04,
     DP_TARGETID = 0x24,
     DP_DLPIDR = 0x34,
     AP_CFG = 0xF4,
@@ -135,6 +136,21 @@ static bool check_large_addresses(struct pp_openocd_target *target, struct pp_rp
                    target->port.number);
 }
 
+/* OpenOCD never polls a bare memory port, and so does not notice that the chip has gone. */
+static bool examine(struct pp_openocd_target *target, struct pp_rpc *rpc, pp_error *err)
+{
+    pp_error cause;
+    if (!target->is_core && !pp_rpc_call(rpc, &cause, "[$target cget -dap] dpreg %d", DP_CTRL_STAT)) {
+        target->opened = false;
+        if (cause.code != PP_E_TARGET)
+            return pp_pass_on(err, &cause);
+        pp_fail(err, PP_E_TARGET, "the debug port does not answer (%s)", cause.message);
+        return pp_hint(err, "check the board's power and the probe's wires, and start OpenOCD again");
+    }
+    target->opened = pp_rpc_call(rpc, err, "if {![$target was_examined]} {$target arp_examine}");
+    return target->opened;
+}
+
 bool pp_openocd_targets_select(struct pp_openocd_targets *targets, struct pp_rpc *rpc,
                                struct pp_access_port port, struct pp_probe_info *info, pp_error *err)
 {
@@ -146,10 +162,8 @@ bool pp_openocd_targets_select(struct pp_openocd_targets *targets, struct pp_rpc
             continue;
         bool first_use = !target->opened;
         use(target, rpc, info);
-        if (first_use && !pp_rpc_call(rpc, err, "if {![$target was_examined]} {$target arp_examine}")) {
-            target->opened = false;
+        if (first_use && !examine(target, rpc, err))
             return false;
-        }
         if (port.upper_address && !check_large_addresses(target, rpc, err))
             return false;
         info->port.upper_address = port.upper_address;

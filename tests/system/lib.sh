@@ -108,9 +108,13 @@ write_adapter_config() {
 start_openocd() {
     write_adapter_config "${1:-dap}"
     shift || true
+    serve_openocd -f target/stm32f1x.cfg "$@"
+}
+
+# serve_openocd ARGUMENT...: the same, with the adapter.cfg that is there, and any target.
+serve_openocd() {
     : >openocd.log
-    openocd -c 'tcl_port 0; gdb_port disabled; telnet_port disabled' -f adapter.cfg -f target/stm32f1x.cfg "$@" \
-        >openocd.log 2>&1 &
+    openocd -c 'tcl_port 0; gdb_port disabled; telnet_port disabled' -f adapter.cfg "$@" >openocd.log 2>&1 &
     OPENOCD_PID=$!
     started_pids+=("$OPENOCD_PID")
     wait_for "OpenOCD" grep -q 'for tcl connections' openocd.log

@@ -1,2 +1,3 @@
 pp_test(journal LINK pp_targets)
 pp_test(swo_arithmetic LINK pp_targets)
+add_subdirectory(k3)

@@ -2,6 +2,7 @@
 #include "api/demo.h"
 #include "api/open.h"
 #include "base/os/console.h"
+#include "base/os/path.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/follow.h"
 
@@ -21,7 +22,8 @@ bool pp_command_demo(struct pp_arguments *arguments, pp_error *err)
     struct pp_session *session = demo ? pp_session_start(&arguments->options, err) : NULL;
     if (session)
         pp_demo_attached(demo);
-    bool ok = session && pp_follow_show(session, arguments, sources, in_view ? "demo.elf" : NULL, err);
+    const char *title = session && in_view ? pp_path_name(arguments->options.elf_paths[0]) : NULL;
+    bool ok = session && pp_follow_show(session, arguments, sources, title, err);
     pp_session_close(session);
     pp_demo_end(demo);
     pp_sources_free(sources);

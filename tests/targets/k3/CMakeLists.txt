@@ -1,0 +1,1 @@
+pp_test(ctset SOURCES k3_probe.c LINK pp_targets sim_k3_rig)
