@@ -28,7 +28,7 @@ struct pp_stlink_commands {
     struct pp_engine engine;
     struct pp_usb usb;
     uint8_t version[PP_STLINK_VERSION_BYTES]; /* The first reply to PP_STLINK_GET_VERSION. */
-    unsigned level; /* The V2 release whose features this firmware has. */
+    unsigned level;                           /* The V2 release whose features this firmware has. */
     bool in_debug_mode;
     unsigned entries; /* Into debug mode. */
     bool port_is_open[UINT8_MAX + 1];
