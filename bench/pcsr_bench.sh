@@ -7,6 +7,9 @@ source "$(dirname "$0")/../tests/system/native.sh"
 
 declare -A FAST_KHZ=([cmsis-dap-fs]=10000 [cmsis-dap-hs]=24000 [jlink-fs]=12000 [jlink-hs]=15000
     [stlink-v2]=4000 [stlink-v3]=24000)
+# What a loop that does nothing but read the largest blocks gets at that clock, on the same model of the link.
+declare -A BEST=([cmsis-dap-fs]=52500 [cmsis-dap-hs]=516000 [jlink-fs]=45500 [jlink-hs]=255000
+    [stlink-v2]=58600 [stlink-v3]=430000)
 KINDS=("$@")
 ((${#KINDS[@]})) || KINDS=(cmsis-dap-fs cmsis-dap-hs jlink-fs jlink-hs stlink-v2 stlink-v3)
 
@@ -41,17 +44,17 @@ measure() {
     stop_process "$OPENOCD_PID"
     remove_board
     print_row "$kind" "$usual" "$their_usual" "$by_wall" "$((khz / 1000)) MHz" "$fast" "$their_fast" \
-        "$(jq -n "$fast / $their_fast * 100 | round / 100")"
+        "$(jq -n "$fast / $their_fast * 100 | round / 100")" "$((100 * fast / ${BEST[$kind]}))%"
 }
 
 print_row() {
-    printf '%-13s %9s %9s %14s %11s %9s %9s %6s\n' "$@"
+    printf '%-13s %9s %9s %14s %11s %9s %9s %6s %8s\n' "$@"
 }
 
 measure_all() {
     local kind
     echo "PCSR samples a second of modelled link time, with default settings and at the fast clock:"
-    print_row probe probeprof OpenOCD 'ours by wall' 'fast clock' probeprof OpenOCD ratio
+    print_row probe probeprof OpenOCD 'ours by wall' 'fast clock' probeprof OpenOCD ratio 'of best'
     for kind in "${KINDS[@]}"; do measure "$kind"; done
 }
 
