@@ -19,6 +19,7 @@
 
 enum {
     ROUND_TRIPS_BETWEEN_LOOKS = 6, /* On a slow probe, looking must not crowd out sampling. */
+    ROUND_TRIPS_BETWEEN_COSTLY_LOOKS = 32,
     ROUND_TRIPS_BETWEEN_REVIEWS = 60,
     EARLY_REVIEWS = 3,
     MOST_TAMPERINGS = 8,
@@ -283,6 +284,19 @@ static bool review(struct pp_capture *capture, uint32_t *changed, pp_error *err)
     return true;
 }
 
+static uint64_t look_interval(const struct pp_capture *capture)
+{
+    const struct pp_run_context *run = &capture->run;
+    if (wants_swo(capture) && !capture->swo.stream.speaking && !capture->clock.stops_in_sleep)
+        return EARLY_LOOK_INTERVAL;
+    uint64_t interval_ns = PP_MAX(LOOK_INTERVAL, ROUND_TRIPS_BETWEEN_LOOKS * run->round_trip_ns);
+    if (wants_swo(capture) || !run->probe->info.block_reads)
+        return interval_ns;
+    /* When polling in blocks, a look that takes a round trip for each word costs hundreds of samples. */
+    return PP_MAX(interval_ns,
+                  PP_MIN(ROUND_TRIPS_BETWEEN_COSTLY_LOOKS * run->round_trip_ns, 2 * LOOK_INTERVAL));
+}
+
 static bool poll_until_next_look(struct pp_capture *capture, pp_error *err)
 {
     struct pp_run_context *run = &capture->run;
@@ -290,10 +304,7 @@ static bool poll_until_next_look(struct pp_capture *capture, pp_error *err)
     enum pp_poll_mode mode = stream->open         ? PP_POLL_BESIDE_SWO
                              : wants_swo(capture) ? PP_POLL_BEFORE_SWO
                                                   : PP_POLL_ALONE;
-    bool starting = wants_swo(capture) && !stream->speaking && !capture->clock.stops_in_sleep;
-    uint64_t end_ns =
-        pp_run_time(run) + (starting ? EARLY_LOOK_INTERVAL
-                                     : PP_MAX(LOOK_INTERVAL, ROUND_TRIPS_BETWEEN_LOOKS * run->round_trip_ns));
+    uint64_t end_ns = pp_run_time(run) + look_interval(capture);
     do {
         struct pp_burst burst;
         if (!pp_poller_burst(&capture->poller, run, mode, pp_swo_stream_leeway_ns(stream, run), &burst,
