@@ -100,4 +100,15 @@ test_raw_jtag() {
     done
 }
 
+# An SWD sequence can reset such a chip, and the board notes any as a hazard.
+test_opening_for_jtag_sends_no_swd() {
+    local kind
+    for kind in jlink-hs cmsis-dap-fs; do
+        start_usb_board "$kind" e200-steady --chip mpc5674f
+        expect_results '1 TAPs;' open-jtag bypass 1003
+        truth_holds '.hazards == [] and .resets == 0' || fail "$(jq -c .hazards truth.json)"
+        remove_board
+    done
+}
+
 run_test "$@"
