@@ -6,6 +6,7 @@
 enum {
     BITS_PER_BYTE = 10,
     MOST_HELD_BYTES = 16 << 20,
+    MOST_DRAINS_IN_A_ROW = 4,
     DRAINS_PER_FILL = 6, /* A drain can be two intervals late, and the rest is for a host that stalls. */
 };
 
@@ -15,8 +16,16 @@ static bool drain(struct pp_swo_pump *pump, pp_error *err)
         pp_buffer_clear(&pump->bytes);
         pump->overran = true;
     }
-    bool ok = pump->adapter->ops->swo_read(pump->adapter, &pump->bytes, &pump->overran, err);
-    pump->drained_ns = pp_now_ns();
+    /* A well filled buffer means that the host is being held up, so other work waits while SWO catches up. */
+    struct pp_adapter *adapter = pump->adapter;
+    bool ok = true;
+    bool behind = true;
+    for (int round = 0; ok && behind && round < MOST_DRAINS_IN_A_ROW; round++) {
+        size_t before = pump->bytes.size;
+        pump->drained_ns = pp_now_ns();
+        ok = adapter->ops->swo_read(adapter, &pump->bytes, &pump->overran, err);
+        behind = pump->bytes.size - before > adapter->info.swo_buffer_bytes / 2;
+    }
     return ok && (!pump->bytes.out_of_memory || pp_fail_memory(err));
 }
 
@@ -67,6 +76,8 @@ bool pp_swo_pump_wait(struct pp_swo_pump *pump, uint64_t ns, pp_error *err)
         uint64_t now_ns = pp_now_ns();
         if (now_ns >= end_ns)
             return true;
-        pp_sleep_ns(pump->running ? PP_MIN(end_ns - now_ns, pump->interval_ns) : end_ns - now_ns);
+        uint64_t wake_ns = pump->running ? PP_MIN(end_ns, pump->drained_ns + pump->interval_ns) : end_ns;
+        if (wake_ns > now_ns)
+            pp_sleep_ns(wake_ns - now_ns);
     }
 }
