@@ -254,7 +254,7 @@ static bool recover(struct pp_debug_port *port, enum pp_outcome outcome, uint32_
 {
     attempts->failures++;
     port->knows_upper = false;
-    if (outcome == PP_OUTCOME_ERROR)
+    if (outcome == PP_OUTCOME_ERROR || (port->between_tries && !port->between_tries(port->context, err)))
         return false;
     if (outcome == PP_OUTCOME_WAIT)
         return recover_from_wait(port, attempts, err);

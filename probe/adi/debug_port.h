@@ -15,10 +15,12 @@ struct pp_drop {
     uint32_t found_control; /* CTRL/STAT before that. */
 };
 
-/* Start with `engine` and `target_selects`, and zeros. */
+/* Start with the first four members, and zeros. */
 struct pp_debug_port {
     struct pp_engine *engine;
     uint32_t target_selects[PP_MOST_DROPS]; /* To try if nothing else answers; the rest are 0. */
+    bool (*between_tries)(void *context, pp_error *err); /* For work that cannot wait. May be NULL. */
+    void *context;
 
     struct pp_drop drops[PP_MOST_DROPS];
     size_t drop_count, drop; /* None until a port has answered. */

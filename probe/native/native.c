@@ -63,6 +63,12 @@ static bool conclude(struct native *native, bool ok, pp_error *err)
     return ok || pp_pass_on(err, &native->failure);
 }
 
+/* A few retries on a noisy wire take longer than a small SWO buffer lasts. */
+static bool tend_swo(void *pump, pp_error *err)
+{
+    return pp_swo_pump_tend(pump, err);
+}
+
 static bool set_clock(struct native *native, uint32_t hz)
 {
     if (!native->adapter->ops->set_clock(native->adapter, &hz, &native->failure))
@@ -410,7 +416,8 @@ struct pp_probe *pp_native_open(struct pp_adapter *adapter, const struct pp_prob
     }
     native->probe = (struct pp_probe){adapter->engine ? &swd_operations : &jtag_operations, adapter->info};
     native->adapter = native->swo.adapter = adapter;
-    native->debug_port.engine = adapter->engine;
+    native->debug_port =
+        (struct pp_debug_port){.engine = adapter->engine, .between_tries = tend_swo, .context = &native->swo};
     native->clock.fixed = options->wire_hz;
     native->port_is_named = options->port;
     if (options->port)
