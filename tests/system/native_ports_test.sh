@@ -17,13 +17,19 @@ expect_polling() {
     echo "$*"
     start_usb_board "$1" "$2" --chip "$2" "${@:4}"
     profile --duration 0.5s --method pcsr
+    expect_true_shares out "$(jq '5 + 150 / (.samples.total | sqrt)' out)"
     expect_json out "(.cpu | startswith(\"$3 \")) and .samples.total > 300 and .samples.unknown == 0 and .gap_s == 0"
     expect_target_left_alone 0 0
 }
 
+raw_swd_kinds() {
+    echo cmsis-dap-noswo jlink-hs
+    [[ ${PP_FULL_TESTS:-} != 1 ]] || echo cmsis-dap-v1
+}
+
 test_multidrop() {
     local kind
-    for kind in cmsis-dap-noswo jlink-hs; do
+    for kind in $(raw_swd_kinds); do
         expect_polling "$kind" rp2040 Cortex-M0+ --fault swd-wait=7 --fault swd-parity=500
         expect_results '00000000;00000001;[^;]*rescue port[^;]*;[^;]*silent[^;]*;00000001;00000000;' open \
             read $SIO_CORE_NUMBER select 0x11002927 0 0 read $SIO_CORE_NUMBER \
@@ -37,7 +43,7 @@ test_multidrop() {
 
 test_adiv6() {
     local kind
-    for kind in cmsis-dap-noswo jlink-hs; do
+    for kind in $(raw_swd_kinds); do
         expect_polling "$kind" rp2350 Cortex-M33 --fault swd-wait=7 --fault swd-parity=500
         expect_results '00000000;00000001;[^;]*no memory access port 0x1;00000001;' open \
             read $SIO_CORE_NUMBER select 0 0x4000 0 read $SIO_CORE_NUMBER select 0 1 0 read $SIO_CORE_NUMBER
