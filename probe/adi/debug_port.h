@@ -18,7 +18,7 @@ struct pp_drop {
 /* Start with the first four members, and zeros. */
 struct pp_debug_port {
     struct pp_engine *engine;
-    uint32_t target_selects[PP_MOST_DROPS]; /* To try if nothing else answers; the rest are 0. */
+    uint32_t target_selects[PP_MOST_DROPS];              /* To try if nothing else answers; the rest are 0. */
     bool (*between_tries)(void *context, pp_error *err); /* For work that cannot wait. May be NULL. */
     void *context;
 
