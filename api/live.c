@@ -58,8 +58,11 @@ static void run_capture(void *context)
     bool ok = pp_source_step(live->rig.source, sink, failure);
     /* After the chip's own regions, which the user's override. */
     send_list(live, &live->regions);
-    while (ok && !atomic_load(&live->stopping) && (!live->duration_ns || live->end_ns < live->duration_ns))
+    /* The first step only sets up, which on a slow probe can outlast a short run. */
+    for (bool due = true; ok && due && !atomic_load(&live->stopping);) {
         ok = pp_source_step(live->rig.source, sink, failure);
+        due = !live->duration_ns || live->end_ns < live->duration_ns;
+    }
     ok = pp_rig_detach(&live->rig, sink, ok ? failure : NULL) && ok;
     if (!ok) {
         struct pp_event_list last_words = {0};

@@ -7,13 +7,12 @@ NOISY_WIRE=(--fault swd-wait=7 --fault swd-parity=500)
 
 # expect_true_profile KIND METHOD [BOARD OPTION...]: SWO is what a run with no options must choose.
 expect_true_profile() {
-    local kind=$1 method=$2 options=() duration=1s
+    local kind=$1 method=$2 options=()
     shift 2
-    [[ ${PP_FULL_TESTS:-} != 1 ]] || duration=2s
     echo "$kind, $method $*"
     [[ $method == swo ]] || options=(--method "$method")
     start_usb_board "$kind" steady-72 "$@"
-    profile --duration "$duration" "${options[@]}"
+    profile --duration 2s "${options[@]}"
     board truth
     expect_json out ".method == \"$method\" and .target == \"stm32f1\" and .gap_s == 0 and .samples.total > 1000"
     expect_json out '.samples.unknown + .samples.damaged == 0 or $truth.swo.bytes_dropped_in_probe > 0'
@@ -84,6 +83,12 @@ test_a_minute_of_swo_on_cmsis_dap() {
 
 test_a_minute_of_swo_on_stlink() {
     expect_a_minute_of_swo stlink-v2-1
+}
+
+test_a_run_shorter_than_its_set_up_has_samples() {
+    start_usb_board cmsis-dap-v1 steady-72
+    profile --duration 1ms
+    expect_json out '.samples.total > 0'
 }
 
 test_a_probe_without_swo_polls() {
