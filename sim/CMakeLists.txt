@@ -5,6 +5,7 @@ add_library(sim_board STATIC
     board.c faults.c guest.c support.c
     chip/audit.c chip/bus.c chip/chip.c chip/dap.c chip/debug.c chip/dwt.c chip/face.c chip/identity.c
     chip/itm.c chip/nvic.c chip/peripherals.c chip/registers.c chip/tap.c chip/tpiu.c chip/wire.c
+    chip/comparators.c chip/counters.c chip/exception_trace.c chip/pmu.c chip/timestamps.c
     chip/faces/cortex_m55.c chip/faces/nrf52840.c chip/faces/rp2.c chip/faces/stm32f103.c chip/faces/stm32h743.c
     core/player.c core/tape.c
     probe/cmsis_dap.c probe/cmsis_dap_wire.c probe/jlink.c probe/receiver.c probe/stlink.c probe/stlink_usb.c
@@ -15,12 +16,13 @@ target_compile_options(sim_board PRIVATE -O2 -fvisibility=hidden)
 
 # The same with cores that run their firmware.
 add_library(sim_live STATIC live.c core/cpu.c core/emulator.c core/timing.c program/loader.c)
+target_sources(sim_live PRIVATE core/data_hooks.c core/instruction.c)
 target_link_libraries(sim_live PUBLIC sim_board PkgConfig::SIM_LIBRARIES)
 target_compile_options(sim_live PRIVATE -O2 -fvisibility=hidden)
 
 add_executable(probeprof-sim
     program/bench.c program/control.c program/main.c program/recorder.c program/server.c
-    program/stlink_server.c program/swo_outlets.c program/truth_json.c program/whole_file.c
+    program/stlink_server.c program/swo_outlets.c program/trace_json.c program/truth_json.c program/whole_file.c
     program/bitbang_server.c program/guests.c
     usb/descriptors.c usb/device.c usb/port.c usb/sysfs.c)
 target_link_libraries(probeprof-sim PRIVATE sim_live)

@@ -3,6 +3,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sim/trace_truth.h"
+
 enum {
     SIM_MAX_LISTED = 64
 }; /* Longer lists keep their first entries. */
@@ -59,6 +61,7 @@ struct sim_truth {
     size_t core_count;
     struct sim_swo_counts swo;
     struct sim_link_counts link;
+    struct sim_trace_truth trace;
     struct sim_stray_write stray_writes[SIM_MAX_LISTED];
     size_t stray_write_count;
     const char *hazards[SIM_MAX_LISTED];

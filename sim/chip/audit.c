@@ -92,6 +92,7 @@ static bool is_debug_register(const struct chip *chip, uint32_t address)
     if (block == SCS_BASE) /* DFSR, and DHCSR to DEMCR */
         return address - (SCS_BASE + 0xD30) < 4 || address - (SCS_BASE + 0xDF0) < 16;
     return block == ITM_BASE || block == DWT_BASE || block == FPB_BASE ||
+           (block == PMU_BASE && chip->kinds[REG_PMU_CTRL].address) ||
            (block == TPIU_BASE && chip->face->has_tpiu) || register_at(chip, address & ~3U) < REG_COUNT;
 }
 
@@ -109,7 +110,7 @@ void audit_debugger_write(struct chip *chip, uint32_t address, uint32_t value)
 void audit_setting(struct chip *chip, enum reg reg, uint32_t value)
 {
     uint32_t keeps_counting = reg == REG_DEMCR ? DEMCR_TRCENA : reg == REG_DWT_CTRL ? DWT_CYCCNTENA : 0;
-    if (chip->dwt.counting && keeps_counting & ~value)
+    if (chip->dwt.counting && keeps_counting & chip->regs[reg] & ~value)
         audit_hazard(chip, HAZARD_CYCCNT_PAUSED);
     if (reg != REG_DWT_CTRL || !(value & DWT_PCSAMPLENA))
         return;

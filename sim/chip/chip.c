@@ -48,6 +48,7 @@ static void reset_system(struct chip *chip)
     for (enum reg reg = 0; reg < REG_COUNT; reg++)
         if (chip->kinds[reg].cleared_by_reset)
             clear_register(chip, reg);
+    chip->exception_trace.depth = 0;
     chip->parked = chip->number > 0;
     chip->halted = chip->locked_up = false;
     chip->debug.was_reset = true;
@@ -64,6 +65,8 @@ static void clear_debug_domain(struct chip *chip)
     for (enum reg reg = 0; reg < REG_COUNT; reg++)
         clear_register(chip, reg);
     chip->debug = (struct debug){0};
+    chip->counters = (struct counters){0};
+    chip->comparators = (struct comparators){0};
     dwt_power_on(chip);
     tpiu_power_on(chip);
     debug_settings_changed(chip);

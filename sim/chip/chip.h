@@ -2,13 +2,17 @@
  * A chip with two cores is a list of two of these. They share the first one's RAM, power and clock. */
 #pragma once
 #include "sim/chip/audit.h"
+#include "sim/chip/comparators.h"
+#include "sim/chip/counters.h"
 #include "sim/chip/debug.h"
 #include "sim/chip/dwt.h"
+#include "sim/chip/exception_trace.h"
 #include "sim/chip/face.h"
 #include "sim/chip/identity.h"
 #include "sim/chip/nvic.h"
 #include "sim/chip/peripherals.h"
 #include "sim/chip/registers.h"
+#include "sim/chip/timestamps.h"
 #include "sim/chip/tpiu.h"
 #include "sim/core/core.h"
 #include "sim/faults.h"
@@ -60,6 +64,10 @@ struct chip {
     uint32_t regs[REG_COUNT];
     struct debug debug;
     struct dwt dwt;
+    struct counters counters;
+    struct comparators comparators;
+    struct exception_trace exception_trace;
+    struct timestamps timestamps;
     struct tpiu tpiu;
     struct audit audit;
     struct system system;

@@ -29,6 +29,8 @@ void debug_settings_changed(struct chip *chip)
     if (chip->faults[FAULT_FORMATTER_STUCK_ON])
         chip->regs[REG_TPIU_FFCR] |= FFCR_FORMATTER;
     dwt_configure(chip);
+    counters_configure(chip);
+    comparators_configure(chip);
     tpiu_configure(chip);
     audit_sampling(chip, chip->dwt.counting && chip->regs[REG_DWT_CTRL] & DWT_PCSAMPLENA);
 }
@@ -121,15 +123,20 @@ static uint32_t read_scs(struct chip *chip, enum master master, uint32_t address
     }
 }
 
-static bool is_trace_block(uint32_t block)
+static bool is_pmu(const struct chip *chip, uint32_t block)
 {
-    return block == ITM_BASE || block == DWT_BASE || block == TPIU_BASE;
+    return block == PMU_BASE && chip->kinds[REG_PMU_CTRL].address;
+}
+
+static bool is_trace_block(const struct chip *chip, uint32_t block)
+{
+    return block == ITM_BASE || block == DWT_BASE || block == TPIU_BASE || is_pmu(chip, block);
 }
 
 /* An Armv8-M TPIU does not depend on TRCENA. */
 static bool is_switched_off(const struct chip *chip, uint32_t block)
 {
-    return is_trace_block(block) && !chip_trace_enabled(chip) &&
+    return is_trace_block(chip, block) && !chip_trace_enabled(chip) &&
            !(block == TPIU_BASE && face_is_v8m(chip->face));
 }
 
@@ -162,6 +169,8 @@ bool debug_read(struct chip *chip, enum master master, uint32_t address, uint32_
         return true;
     } else if (block == DWT_BASE) {
         *word = dwt_read(chip, offset);
+    } else if (is_pmu(chip, block)) {
+        *word = pmu_read_register(chip, offset);
     } else if (block == ITM_BASE) {
         *word = itm_read(chip, master, offset);
     } else if (block == TPIU_BASE) {
@@ -223,12 +232,20 @@ bool debug_write(struct chip *chip, enum master master, struct word_write write)
     uint32_t offset = write.address & 0xFFF, block = write.address - offset;
     if (block == DBGMCU_BASE && !reach_dbgmcu(chip))
         return false;
-    if (write_is_ignored(chip, master, write) || debug_write_setting(chip, master, write))
+    if (write_is_ignored(chip, master, write))
+        return true;
+    if (is_pmu(chip, block)) {
+        pmu_write_register(chip, master, write);
+        return true;
+    }
+    if (debug_write_setting(chip, master, write))
         return true;
     if (block == ITM_BASE && offset < ITM_PORT_BYTES)
         itm_write_port(chip, write);
     else if (block == DWT_BASE && offset == DWT_CYCCNT)
         dwt_write_counter(chip, write.value);
+    else if (block == DWT_BASE && offset - DWT_CPICNT < 4 * DWT_COUNTERS && chip->face->core != CORTEX_M0PLUS)
+        chip->counters.dwt[(offset - DWT_CPICNT) / 4] = (uint8_t)write.value;
     else if (write.address == DFSR)
         chip->debug.dfsr &= ~write.value;
     else if (write.address == DCRDR)
@@ -238,6 +255,6 @@ bool debug_write(struct chip *chip, enum master master, struct word_write write)
     else if (block == SCS_BASE)
         nvic_write(chip, write);
     else
-        return is_trace_block(block) || block == FPB_BASE || block == DBGMCU_BASE;
+        return is_trace_block(chip, block) || block == FPB_BASE || block == DBGMCU_BASE;
     return true;
 }

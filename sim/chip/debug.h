@@ -5,6 +5,7 @@
 enum {
     DFSR_HALTED = BIT(0),
     DFSR_BKPT = BIT(1),
+    DFSR_DWTTRAP = BIT(2),
     DFSR_VCATCH = BIT(3)
 };
 

@@ -37,10 +37,13 @@ static void schedule_sync(struct chip *chip)
     chip->dwt.sync_count = tap ? ((chip->dwt.count >> bit) + 1) << bit : NEVER;
 }
 
-static void update_due_cycle(struct dwt *dwt)
+void dwt_update_due_cycle(struct chip *chip)
 {
+    struct dwt *dwt = &chip->dwt;
     uint64_t next = smaller(dwt->expiry_count, dwt->sync_count);
     dwt->due_cycle = dwt->counting && next != NEVER ? dwt->cycle + (next - dwt->count) : NEVER;
+    if (chip->timestamps.on)
+        dwt->due_cycle = smaller(dwt->due_cycle, dwt->cycle + (chip->timestamps.due - dwt->clock));
 }
 
 bool dwt_has_lock(const struct chip *chip)
@@ -61,11 +64,13 @@ void dwt_power_on(struct chip *chip)
 void dwt_configure(struct chip *chip)
 {
     struct dwt *dwt = &chip->dwt;
-    dwt->counting = chip_trace_enabled(chip) && chip->regs[REG_DWT_CTRL] & DWT_CYCCNTENA;
+    dwt->counting =
+        (chip_trace_enabled(chip) && chip->regs[REG_DWT_CTRL] & DWT_CYCCNTENA) || pmu_counts_cycles(chip);
     dwt->stops_in_sleep = chip->faults[FAULT_SLEEP_STOPS_CLOCK] ||
                           (identity_of(chip)->idcode && !(chip->regs[REG_DBGMCU_CR] & DBGMCU_SLEEP));
     schedule_sync(chip);
-    update_due_cycle(dwt);
+    timestamps_configure(chip);
+    dwt_update_due_cycle(chip);
 }
 
 static void postcnt_expired(struct chip *chip, const struct moment *moment)
@@ -89,10 +94,13 @@ void dwt_advance(struct chip *chip, uint64_t cycle)
     while (dwt->cycle < cycle) {
         uint64_t stop = smaller(cycle, dwt->due_cycle);
         struct moment moment = chip->core->ops->moment(chip->core, stop);
-        if (dwt->counting)
-            dwt->count += stop - dwt->cycle - (dwt->stops_in_sleep ? moment.slept - dwt->slept : 0);
+        uint64_t clocked = stop - dwt->cycle - (dwt->stops_in_sleep ? moment.slept - dwt->slept : 0);
+        dwt->clock += clocked;
+        dwt->count += dwt->counting ? clocked : 0;
         dwt->cycle = stop;
         dwt->slept = moment.slept;
+        if (chip->timestamps.on && dwt->clock == chip->timestamps.due)
+            timestamps_send(chip, chip_time_of(chip, stop));
         if (dwt->count == dwt->sync_count) {
             itm_synchronise(chip, chip_time_of(chip, stop));
             schedule_sync(chip);
@@ -103,7 +111,7 @@ void dwt_advance(struct chip *chip, uint64_t cycle)
             dwt->cycle = smaller(cycle, moment.steady_until);
             dwt->slept += dwt->cycle - stop;
         }
-        update_due_cycle(dwt);
+        dwt_update_due_cycle(chip);
     }
 }
 
@@ -124,12 +132,14 @@ uint32_t dwt_read(struct chip *chip, uint32_t offset)
     dwt_advance(chip, chip->cycle);
     if (offset == DWT_CYCCNT)
         return (uint32_t)chip->dwt.count;
+    if (offset - DWT_CPICNT < 4 * DWT_COUNTERS)
+        return chip->counters.dwt[(offset - DWT_CPICNT) / 4];
     if (offset == OFFSET_LSR)
         return dwt_has_lock(chip) ? 1 | chip->regs[REG_DWT_LAR] << 1 : 0;
     enum reg reg = register_at(chip, DWT_BASE + offset);
     if (reg == REG_DWT_CTRL)
         return (chip->regs[reg] & ~(uint32_t)DWT_POSTINIT) | read_postcnt(chip) << 5;
-    return register_read(chip, DWT_BASE + offset);
+    return register_read(chip, DWT_BASE + offset) | comparators_take_matched(chip, reg);
 }
 
 void dwt_write_control(struct chip *chip, uint32_t value)
@@ -137,6 +147,7 @@ void dwt_write_control(struct chip *chip, uint32_t value)
     uint32_t postcnt = read_postcnt(chip);
     if ((chip->regs[REG_DWT_CTRL] | value) & POSTCNT_USERS)
         value = (value & ~(uint32_t)DWT_POSTINIT) | postcnt << 5;
+    counters_note_control(chip, value);
     chip->regs[REG_DWT_CTRL] = value;
     load_postcnt(chip, postcnt);
 }

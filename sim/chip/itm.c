@@ -29,14 +29,27 @@ static bool send_source_packet(struct chip *chip, double time_ns, uint8_t header
     unsigned skipped = !chip->tpiu.overflowed;
     unsigned size = 2 + ((header & 3) == 3 ? 4 : header & 3U) - skipped;
     chip->tpiu.overflowed = !tpiu_has_room(chip, time_ns, header & HEADER_HARDWARE ? size : 0);
-    if (!chip->tpiu.overflowed)
-        tpiu_send(chip, time_ns, bytes + skipped, size);
-    return !chip->tpiu.overflowed;
+    if (chip->tpiu.overflowed)
+        return false;
+    tpiu_send(chip, time_ns, bytes + skipped, size);
+    timestamps_note_packet(chip, !skipped);
+    return true;
 }
 
 bool itm_forward(struct chip *chip, double time_ns, uint8_t header, uint32_t payload)
 {
     return !enabled(chip, ITM_TXENA) || send_source_packet(chip, time_ns, header, payload);
+}
+
+bool itm_forward_now(struct chip *chip, uint8_t header, uint32_t payload)
+{
+    dwt_advance(chip, chip->core->cycle);
+    return itm_forward(chip, chip_time_of(chip, chip->core->cycle), header, payload);
+}
+
+bool itm_forwards(const struct chip *chip)
+{
+    return chip_trace_enabled(chip) && enabled(chip, ITM_TXENA);
 }
 
 void itm_synchronise(struct chip *chip, double time_ns)

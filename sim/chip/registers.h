@@ -31,7 +31,11 @@ enum reg {
     REG_GPIO_OSPEEDR,
     REG_GPIO_AFRL,
     REG_DP_CTRL_STAT, /* a copy, kept only while the host drives the wire itself */
-    REG_FP_CTRL,
+    REG_PMU_CTRL,
+    REG_PMU_CNTEN,
+    REG_PMU_INTEN,
+    REG_PMU_EVTYPER0,
+    REG_FP_CTRL = REG_PMU_EVTYPER0 + SIM_PMU_COUNTERS,
     REG_FP_REMAP,
     REG_FP_COMP0,
     REG_DWT_COMP0 = REG_FP_COMP0 + FPB_COMPARATORS, /* then MASK and FUNCTION, for each comparator */
@@ -83,8 +87,10 @@ enum {
     DWT_CYCTAP = BIT(9),
     DWT_SYNCTAP = 3 << 10,
     DWT_PCSAMPLENA = BIT(12),
+    DWT_EXCTRCENA = BIT(16),
     DWT_CYCEVTENA = BIT(22),
     ITM_ITMENA = BIT(0),
+    ITM_TSENA = BIT(1),
     ITM_SYNCENA = BIT(2),
     ITM_TXENA = BIT(3),
     FFCR_FORMATTER = BIT(1),

@@ -4,6 +4,7 @@
 
 #include "sim/chip/bus.h"
 #include "sim/core/cpu.h"
+#include "sim/core/data_hooks.h"
 
 #define LOWEST_EXC_RETURN 0xFFFFFFE0U
 
@@ -42,6 +43,7 @@ struct emulator {
     bool breakpoints;
     uint32_t it_from, it_bytes;
     struct device_window windows[MAX_WINDOWS + 1];
+    struct data_hooks data_hooks;
     struct timing timing;
 };
 
@@ -61,6 +63,8 @@ static void take_stride(struct emulator *emulator, enum stride_kind kind, uint32
     }
     if (emulator->core.cycle >= emulator->chip->dwt.due_cycle)
         dwt_advance(emulator->chip, emulator->core.cycle);
+    if (emulator->chip->counters.active)
+        counters_add(emulator->chip, timed->events);
 
     struct stride_log *log = emulator->log;
     if (!log)
@@ -212,11 +216,13 @@ static void enter_handler(struct emulator *emulator, unsigned exception, uint32_
 {
     cpu_enter_handler(&emulator->cpu, exception);
     take_stride(emulator, STRIDE_STALL, emulator->cpu.pc, cycles);
+    exception_trace_enter(emulator->chip, emulator->cpu.pc, cycles == TAIL_CHAIN_CYCLES);
 }
 
 static void return_from_handler(struct emulator *emulator)
 {
     struct nvic *nvic = &emulator->chip->system.nvic;
+    exception_trace_exit(emulator->chip);
     nvic->active &= ~exception_bit(nvic->current);
     emulator->state = RUNNING;
     unsigned chained = next_exception(emulator, false);
@@ -226,6 +232,7 @@ static void return_from_handler(struct emulator *emulator)
     }
     take_stride(emulator, STRIDE_STALL, emulator->current->last_address, RETURN_CYCLES);
     emulator->chip->locked_up = !cpu_pop_frame(&emulator->cpu);
+    exception_trace_return(emulator->chip);
     if (nvic->current == 0 && nvic->scr & SCR_SLEEPONEXIT)
         emulator->state = SLEEPING;
 }
@@ -233,7 +240,8 @@ static void return_from_handler(struct emulator *emulator)
 /* Sleep goes in powers of two, so that a few strides serve for every length. */
 static void sleep_towards(struct emulator *emulator, uint64_t cycle)
 {
-    uint32_t cycles = (uint32_t)smaller(cycle - emulator->core.cycle, LONGEST_SLEEP_STRIDE);
+    uint32_t longest = emulator->chip->counters.active ? DWT_COUNTER_WRAP : LONGEST_SLEEP_STRIDE;
+    uint32_t cycles = (uint32_t)smaller(cycle - emulator->core.cycle, longest);
     uint32_t pc = emulator->chip->parked ? PARKED_PC : emulator->current->last_address;
     take_stride(emulator, STRIDE_SLEEP, pc, BIT(31 - __builtin_clz(cycles)));
 }
@@ -263,6 +271,8 @@ static void run_until(struct emulator *emulator, uint64_t cycle, bool stepping)
 {
     emulator->breakpoints = debug_has_breakpoints(emulator->chip);
     emulator->until_cycle = cycle;
+    if (data_hooks_update(&emulator->data_hooks, emulator->cpu.uc))
+        forget_translations(emulator);
     choose_hook(emulator, stepping || emulator->breakpoints);
     while (emulator->core.cycle < cycle && !emulator->chip->requests)
         proceed(emulator);
@@ -386,7 +396,8 @@ struct core *emulator_new(struct chip *chip, struct sim_error *err)
 {
     struct emulator *emulator = sim_allocate(1, sizeof *emulator);
     emulator->core.ops = &emulator_ops;
-    emulator->chip = emulator->cpu.chip = chip;
+    emulator->chip = emulator->cpu.chip = emulator->data_hooks.chip = chip;
+    emulator->data_hooks.attention_cycle = &emulator->attention_cycle;
     uc_err status = start_unicorn(emulator);
     if (status) {
         sim_fail(err, "Unicorn cannot make a Cortex-M: %s", uc_strerror(status));

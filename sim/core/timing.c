@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/chip/bus.h"
+#include "sim/core/instruction.h"
 
 /* Close to a Cortex-M3 with no wait states, except that no cost depends on the data. */
 enum {
@@ -74,15 +75,29 @@ static void note_it_block(struct timed_stride *timed, struct chip *chip, uint32_
         timed->it_bytes += instruction_bytes(halfword_at(chip, timed->it_from + timed->it_bytes));
 }
 
+/* An IT is folded into its neighbour, and its cycle is a stall of the fetch. */
+static void count_instruction(uint32_t *events, unsigned traits, uint32_t cycles)
+{
+    events[SIM_INSTRUCTIONS]++;
+    events[traits & (LOADS | STORES) ? SIM_LSU : SIM_CPI] += traits & IS_IT ? cycles : cycles - 1;
+    events[SIM_FOLD] += !!(traits & IS_IT);
+    events[SIM_LOADS] += !!(traits & LOADS);
+    events[SIM_STORES] += !!(traits & STORES);
+    events[SIM_BRANCHES] += !!(traits & BRANCHES);
+}
+
 static void time_code(struct timing *timing, struct chip *chip, struct timed_stride *timed, uint32_t address,
                       uint32_t end)
 {
     do {
         uint32_t first = halfword_at(chip, address);
         bool wide = instruction_bytes(first) == 4;
-        append_pcs(timing, address,
-                   wide ? wide_cycles(first, halfword_at(chip, address + 2)) : narrow_cycles(first));
-        if ((first & 0xFF00) == 0xBF00 && first & 0xF)
+        uint32_t second = wide ? halfword_at(chip, address + 2) : 0;
+        uint32_t cycles = wide ? wide_cycles(first, second) : narrow_cycles(first);
+        append_pcs(timing, address, cycles);
+        timed->last_traits = instruction_traits(first, second);
+        count_instruction(timed->events, timed->last_traits, cycles);
+        if (timed->last_traits & IS_IT)
             note_it_block(timed, chip, address, first);
         timed->waits = first == 0xBF30 || first == 0xBF20;
         timed->last_address = address;
@@ -107,6 +122,13 @@ struct timed_stride *timing_add(struct timing *timing, struct chip *chip, enum s
         time_code(timing, chip, timed, address, address + size);
     else
         append_pcs(timing, address, kind == STRIDE_SLEEP ? 1 : size);
+    timed->events[SIM_CYCLES] = timed->stride.cycles;
+    timed->events[SIM_SLEEP] = kind == STRIDE_SLEEP ? size : 0;
+    if (kind == STRIDE_STALL) {
+        timed->events[SIM_EXC] = size;
+        timed->events[SIM_EXCEPTIONS_TAKEN] = size != RETURN_CYCLES;
+        timed->events[SIM_EXCEPTION_RETURNS] = size != ENTRY_CYCLES;
+    }
     return timed;
 }
 

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "sim/program/trace_json.h"
 #include "sim/program/whole_file.h"
 
 static void set_count(json_t *object, const char *key, uint64_t count)
@@ -103,6 +104,8 @@ bool truth_write_json(const char *path, const struct sim_truth *truth, struct gu
         for (size_t i = 0; i < COUNT_OF(of_cortex_m); i++)
             json_object_del(root, of_cortex_m[i]);
         guest->kind->add_truth(guest, root);
+    } else {
+        trace_json_add(root, &truth->trace);
     }
     bool ok = write_whole_file(path, write_json, root, err);
     json_decref(root);
