@@ -2,6 +2,8 @@
 #pragma once
 #include "formats/input.h"
 #include "probe/probe.h"
+#include "profile/summary.h"
+#include "profile/time_range.h"
 #include "targets/source.h"
 
 struct pp_options {
@@ -9,6 +11,8 @@ struct pp_options {
     const char *const *regions;   /* "NAME=START-END" */
 
     struct pp_input_options input;
+    struct pp_time_range range; /* Of a file. */
+    struct pp_context context;
     bool wants_code; /* Instructions will be shown, which a recording does not hold. */
 
     struct pp_probe_options probe;
@@ -19,6 +23,7 @@ struct pp_options {
     enum pp_method method;
     uint32_t clock_hz, baud, samples_per_s;
     struct pp_count_request counting;
+    struct pp_feature_request features;
     void (*announce)(const char *text); /* As in pp_source_options. */
     bool allow_interrupt;               /* An interrupt that the firmware does not expect may be armed. */
     bool allow_halt;                    /* The core may be stopped for a moment. */

@@ -7,6 +7,8 @@
 
 static struct pp_source_options source_options(const struct pp_options *options, struct pp_symbols *symbols)
 {
+    struct pp_feature_request features = options->features;
+    features.exceptions |= options->context.kind != PP_ANYWHERE;
     return (struct pp_source_options){
         .target = options->target,
         .symbols = symbols,
@@ -20,6 +22,7 @@ static struct pp_source_options source_options(const struct pp_options *options,
         .baud = options->baud,
         .samples_per_s = options->samples_per_s,
         .counting = options->counting,
+        .features = features,
         .allow_halt = options->allow_halt,
         .allow_interrupt = options->allow_interrupt,
         .max_halt_ns = options->max_halt_ns,

@@ -43,47 +43,60 @@ static struct pp_session *new_session(struct pp_symbols *symbols, pp_error *err)
     return NULL;
 }
 
-struct file_reader {
-    struct pp_session *session;
-    enum pp_timing timing;
-    uint64_t end_ns;
-};
-
-static void take_from_file(void *context, const struct pp_batch *batch)
+static void clear_profile(void *session)
 {
-    struct file_reader *reader = context;
-    reader->timing = batch->timing;
-    reader->end_ns = batch->end_ns;
-    add_to_profile(reader->session, batch);
+    pp_session_clear(session);
+}
+
+static void cut(void *cutter, const struct pp_batch *batch)
+{
+    pp_range_cutter_add(cutter, batch);
+}
+
+static bool read_file(struct pp_session *session, const char *path, const struct pp_options *options,
+                      pp_error *err)
+{
+    struct pp_range_cutter cutter = {
+        .range = options->range, .sink = {add_to_profile, session}, .begin = clear_profile};
+    pp_profile_limit(session->profile, &options->context);
+    bool ok = pp_input_read(path, &options->input, session->symbols, (struct pp_sink){cut, &cutter}, err);
+    pp_profile_finish(session->profile);
+    if (!pp_range_cutter_finish(&cutter, path, ok ? err : NULL) || !ok)
+        return false;
+    if (options->cores.which != PP_CORES_ONE ||
+        pp_profile_choose_core(session->profile, options->cores.index))
+        return true;
+    pp_fail(err, PP_E_ARGUMENT, "%s has nothing of core %" PRIu32, path, options->cores.index);
+    return pp_hint(err, "leave out --core to see the cores that it has");
 }
 
 struct pp_session *pp_session_open_file(const char *path, const struct pp_options *options, pp_error *err)
 {
     struct pp_event_list regions = {0};
-    struct file_reader reader = {0};
-    if (pp_firmware_regions(options, &regions, err))
-        reader.session = new_session(pp_firmware_load_for(path, options, err), err);
-    bool ok = reader.session && pp_input_read(path, &options->input, reader.session->symbols,
-                                              (struct pp_sink){take_from_file, &reader}, err);
-    if (ok && options->cores.which == PP_CORES_ONE &&
-        !pp_profile_choose_core(reader.session->profile, options->cores.index)) {
-        pp_fail(err, PP_E_ARGUMENT, "%s has nothing of core %" PRIu32, path, options->cores.index);
-        ok = pp_hint(err, "leave out --core to see the cores that it has");
-    }
-    struct pp_batch batch = pp_event_list_batch(&regions, reader.timing, reader.end_ns);
+    struct pp_session *session = pp_firmware_regions(options, &regions, err)
+                                     ? new_session(pp_firmware_load_for(path, options, err), err)
+                                     : NULL;
+    bool ok = session && read_file(session, path, options, err);
+    struct pp_batch batch = pp_event_list_batch(&regions, PP_TIMES_ABSENT, 0);
     if (ok)
-        add_to_profile(reader.session, &batch);
+        add_to_profile(session, &batch);
     else
-        pp_session_close(reader.session);
+        pp_session_close(session);
     pp_event_list_free(&regions);
-    return ok ? reader.session : NULL;
+    return ok ? session : NULL;
 }
 
 struct pp_session *pp_session_start(const struct pp_options *options, pp_error *err)
 {
+    if (options->range.from_ns || options->range.to_ns) {
+        pp_fail(err, PP_E_ARGUMENT, "--from and --to choose a part of a recording, not of a live run");
+        pp_hint(err, "record the run, and give them to `probeprof report`");
+        return NULL;
+    }
     struct pp_session *session = new_session(pp_firmware_load(options, err), err);
     if (!session)
         return NULL;
+    pp_profile_limit(session->profile, &options->context);
     session->live = pp_live_start(options, session->symbols, (struct pp_sink){add_to_profile, session}, err);
     if (session->live)
         return session;

@@ -20,7 +20,7 @@ enum pp_event_kind {
     PP_EVENT_CLOCK = 32,  /* The core runs at `value` Hz (0: unknown), give or take `detail` in 10,000. */
     PP_EVENT_PERIOD = 33, /* From now SWO samples come every `value` cycles; 0: from now none come. */
     /* The core slept `value` more microseconds with its clock stopped. SWO samples miss that time and
-     * polled ones do not. Sent only while SWO samples come. */
+     * polled ones do not. Sent only while SWO runs. */
     PP_EVENT_UNCLOCKED_SLEEP = 34,
     PP_EVENT_GAP_BEGIN = 35, /* Nothing is known of the target from now. `detail` is an enum pp_gap. */
     PP_EVENT_GAP_END = 36,
@@ -31,10 +31,11 @@ enum pp_event_kind {
     /* `detail` is an enum pp_warning. A later one with the same code replaces an earlier one, and an empty
      * text withdraws it. */
     PP_EVENT_WARNING = 49,
-    PP_EVENT_REGION = 50, /* Names memory, as "NAME=START-END". Where two overlap the later one wins. */
+    PP_EVENT_REGION = 50,       /* Names memory, as "NAME=START-END". Where two overlap the later one wins. */
+    PP_EVENT_HANDLER_NAME = 51, /* The function that handles exception `detail`; "" if no ELF has it. */
 
     /* Other trace packets. */
-    PP_EVENT_EXCEPTION = 64,    /* `value` is its number; `detail` 1 enter, 2 exit, 3 return to. */
+    PP_EVENT_EXCEPTION = 64,    /* `value` is its number; `detail` is an enum pp_exception_action. */
     PP_EVENT_ITM_WRITE = 65,    /* `value` was written; `detail` is port << 8 | size in bytes. */
     PP_EVENT_COUNTER_WRAP = 66, /* `value` has a bit for each DWT counter that wrapped. */
 
@@ -48,6 +49,12 @@ enum pp_event_kind {
 };
 
 #define PP_PC_HIDDEN UINT32_C(0xFFFFFFFF)
+
+enum pp_exception_action {
+    PP_EXCEPTION_ENTER = 1,
+    PP_EXCEPTION_EXIT = 2,
+    PP_EXCEPTION_RETURN = 3, /* To `value`, where 0 is thread mode. */
+};
 
 enum pp_loss {
     PP_LOST_IN_CHIP = 1,
@@ -65,13 +72,15 @@ enum pp_gap {
 };
 
 enum pp_setting {
-    PP_SETTING_TARGET = 1,      /* "stm32f103" */
-    PP_SETTING_CORE = 2,        /* "Cortex-M3 r1p1" */
-    PP_SETTING_PROBE = 3,       /* "ST-Link V2J37 via OpenOCD 0.12.0" */
-    PP_SETTING_BAUD = 4,        /* Decimal. */
-    PP_SETTING_FRAMING = 5,     /* "plain" or "TPIU frames, source 1" */
-    PP_SETTING_INPUT = 6,       /* The kind of file that the events came from, if not from a probe. */
-    PP_SETTING_TRACE_TICK = 32, /* Decimal: the cycles in a tick of PP_EVENT_TRACE_TIME. */
+    PP_SETTING_TARGET = 1,  /* "stm32f103" */
+    PP_SETTING_CORE = 2,    /* "Cortex-M3 r1p1" */
+    PP_SETTING_PROBE = 3,   /* "ST-Link V2J37 via OpenOCD 0.12.0" */
+    PP_SETTING_BAUD = 4,    /* Decimal. */
+    PP_SETTING_FRAMING = 5, /* "plain" or "TPIU frames, source 1" */
+    PP_SETTING_INPUT = 6,   /* The kind of file that the events came from, if not from a probe. */
+    /* Decimal: the cycles in a tick of PP_EVENT_TRACE_TIME. Timestamps begin anew here. */
+    PP_SETTING_TRACE_TICK = 32,
+    PP_SETTING_EXCEPTIONS = 33, /* "on": exception trace is, even if no exception is ever taken. */
 };
 
 struct pp_event {

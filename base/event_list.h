@@ -38,3 +38,13 @@ static inline bool pp_event_is_sample(const struct pp_event *event)
 {
     return event->kind >= PP_EVENT_SWO_PC && event->kind < PP_EVENT_OVERFLOW;
 }
+
+/* Whether trace packets may be missing where it stands. What the chip dropped is marked in its place by an
+ * overflow, so the later estimate of that is no break. */
+static inline bool pp_event_breaks_trace(const struct pp_event *event)
+{
+    return event->kind == PP_EVENT_OVERFLOW || event->kind == PP_EVENT_DAMAGED ||
+           event->kind == PP_EVENT_GAP_BEGIN ||
+           (event->kind == PP_EVENT_LOST && event->detail != PP_LOST_IN_CHIP) ||
+           (event->kind == PP_EVENT_SETTING && event->detail == PP_SETTING_TRACE_TICK);
+}

@@ -3,7 +3,8 @@
 bool pp_warning_is_note(unsigned code)
 {
     return code == PP_WARN_POWER_DRAW || code == PP_WARN_SLEEP_STOPS_CLOCK ||
-           code == PP_WARN_ALIASING_UNCHECKED || code == PP_WARN_CLEANED_UP;
+           code == PP_WARN_ALIASING_UNCHECKED || code == PP_WARN_CLEANED_UP ||
+           code == PP_WARN_SAMPLES_GAVE_WAY;
 }
 
 const char *pp_warning_name(unsigned code)
@@ -53,6 +54,12 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_EXPORT_HIDES] = "export_hides",
         [PP_WARN_SILENCES] = "silences",
         [PP_WARN_LINE_ERRORS] = "line_errors",
+        [PP_WARN_NO_EXCEPTIONS] = "no_exceptions",
+        [PP_WARN_EXCEPTIONS_LOST] = "exceptions_lost",
+        [PP_WARN_LINK_FULL] = "link_full",
+        [PP_WARN_SAMPLES_GAVE_WAY] = "samples_gave_way",
+        [PP_WARN_CONTEXT] = "context",
+        [PP_WARN_NO_ITM_PORT] = "no_itm_port",
     };
     return code < PP_WARN_END && names[code] ? names[code] : "other";
 }

@@ -1,10 +1,16 @@
 pp_library(pp_profile
     SOURCES
         aliasing.c
+        analyses.c
+        context.c
         core_profile.c
         core_rows.c
+        distribution.c
         estimate.c
+        exceptions.c
+        handler_names.c
         interval.c
+        itm_text.c
         ledger.c
         load_history.c
         notes.c
@@ -16,6 +22,8 @@ pp_library(pp_profile
         sites.c
         stretches.c
         summary.c
+        time_range.c
+        timeline.c
         trace_clock.c
         warnings.c
     LINK pp_base pp_symbols)

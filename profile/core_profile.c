@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "profile/analysis.h"
+#include "profile/context.h"
 #include "profile/recent.h"
 #include "profile/summarise.h"
 
@@ -10,15 +12,18 @@ struct pp_core_profile {
     struct pp_ledger *ledger;
     struct pp_recent recent;
     struct pp_notes notes;
+    struct pp_analyses analyses;
+    struct pp_context_filter filter;
 };
 
-struct pp_core_profile *pp_core_profile_new(struct pp_symbols *symbols, uint64_t start_ns)
+struct pp_core_profile *pp_core_profile_new(struct pp_symbols *symbols, unsigned core, uint64_t start_ns)
 {
     struct pp_core_profile *profile = calloc(1, sizeof *profile);
     if (!profile)
         return NULL;
     profile->ledger = pp_ledger_new(symbols, &(struct pp_pace){0}, start_ns);
     profile->recent.now_ns = start_ns;
+    pp_analyses_init(&profile->analyses, symbols, core);
     if (!profile->ledger) {
         free(profile);
         return NULL;
@@ -33,14 +38,31 @@ void pp_core_profile_free(struct pp_core_profile *profile)
     pp_ledger_free(profile->ledger);
     pp_recent_free(&profile->recent);
     pp_notes_free(&profile->notes);
+    pp_analyses_free(&profile->analyses);
+    pp_context_filter_free(&profile->filter);
     free(profile);
 }
 
 void pp_core_profile_add(struct pp_core_profile *profile, const struct pp_batch *batch)
 {
+    uint64_t others_before = profile->ledger->other_events;
     pp_ledger_add(profile->ledger, batch, &profile->notes);
+    bool only_samples = profile->ledger->other_events == others_before;
+    pp_analyses_add(&profile->analyses, batch, only_samples);
+    if (profile->filter.ledger || !only_samples)
+        pp_context_filter_add(&profile->filter, batch);
     if (batch->timing != PP_TIMES_ABSENT)
         pp_recent_add(&profile->recent, batch);
+}
+
+void pp_core_profile_finish(struct pp_core_profile *profile)
+{
+    pp_analyses_finish(&profile->analyses);
+}
+
+void pp_core_profile_limit(struct pp_core_profile *profile, const struct pp_context *context)
+{
+    profile->ledger->out_of_memory |= !pp_context_filter_start(&profile->filter, context, profile->ledger);
 }
 
 void pp_core_profile_clear(struct pp_core_profile *profile)
@@ -55,6 +77,8 @@ void pp_core_profile_clear(struct pp_core_profile *profile)
     profile->ledger = fresh;
     pp_ledger_free(old);
     pp_recent_clear(&profile->recent);
+    pp_analyses_clear(&profile->analyses);
+    pp_core_profile_limit(profile, &profile->filter.wanted);
 }
 
 static const char *keep_setting(struct pp_summary *summary, const struct pp_notes *notes,
@@ -87,6 +111,7 @@ static void add_totals(struct pp_summary *summary, const struct pp_estimates *al
     summary->period_cycles = swo ? ledger->pace.period_cycles : 0;
     summary->timed = ledger->timed;
     summary->duration_s = (double)(ledger->now_ns - ledger->start_ns) / 1e9;
+    summary->start_s = (double)ledger->start_ns / 1e9;
     summary->gap_s = (double)times->gap_ns / 1e9;
     summary->open_gap = ledger->pace.open_gap;
     uint64_t sampled_ns = swo ? times->swo_ns : times->sampled_ns;
@@ -114,8 +139,29 @@ static void add_load_history(struct pp_summary *summary, const struct pp_ledger 
                          all_time->units[PP_UNIT_SLEEP].from_polling, summary);
 }
 
-static bool fill(struct pp_summary *summary, const struct pp_core_profile *profile,
-                 const struct pp_ledger *ledger)
+static bool add_hotspots(struct pp_summary *summary, const struct pp_core_profile *profile,
+                         const struct pp_estimates *shown, const struct pp_estimates *all_time)
+{
+    return pp_summary_add_rows(summary, shown, &profile->notes.regions) &&
+           pp_summary_add_warnings(summary, shown, all_time, &profile->notes);
+}
+
+static bool add_hotspots_in_context(struct pp_summary *summary, struct pp_core_profile *profile,
+                                    const struct pp_estimates *all_time)
+{
+    struct pp_ledger_view view;
+    struct pp_estimates shown = {0};
+    pp_context_filter_describe(&profile->filter, profile->ledger, summary);
+    bool ok = pp_ledger_view_open(&view, profile->filter.ledger) &&
+              pp_estimates_make(&shown, &view, summary->options.awake) &&
+              add_hotspots(summary, profile, &shown, all_time) &&
+              pp_context_filter_warn(&profile->filter, all_time->aliased, summary);
+    pp_estimates_free(&shown);
+    pp_ledger_view_close(&view);
+    return ok;
+}
+
+static bool fill(struct pp_summary *summary, struct pp_core_profile *profile, const struct pp_ledger *ledger)
 {
     struct pp_ledger_view view;
     struct pp_estimates all_time = {0}, awake = {0};
@@ -127,8 +173,9 @@ static bool fill(struct pp_summary *summary, const struct pp_core_profile *profi
         add_load_history(summary, profile->ledger, &all_time);
     }
     ok = ok && add_settings(summary, &profile->notes) &&
-         pp_summary_add_rows(summary, shown, &profile->notes.regions) &&
-         pp_summary_add_warnings(summary, shown, &all_time, &profile->notes);
+         (profile->filter.ledger ? add_hotspots_in_context(summary, profile, &all_time)
+                                 : add_hotspots(summary, profile, shown, &all_time)) &&
+         pp_analyses_summarise(&profile->analyses, summary);
     pp_estimates_free(&all_time);
     pp_estimates_free(&awake);
     pp_ledger_view_close(&view);
@@ -139,12 +186,14 @@ struct pp_summary *pp_core_profile_summarise(struct pp_core_profile *profile,
                                              const struct pp_summary_options *options, pp_error *err)
 {
     struct pp_summary *summary = calloc(1, sizeof *summary);
-    bool use_recent = options->recent && profile->ledger->timed;
+    bool use_recent = options->recent && !profile->filter.ledger && profile->ledger->timed;
     struct pp_ledger *recent =
         use_recent ? pp_recent_count(&profile->recent, profile->ledger->symbols) : NULL;
     const struct pp_ledger *ledger = use_recent ? recent : profile->ledger;
-    if (summary)
+    if (summary) {
         summary->options = *options;
+        summary->options.recent &= !profile->filter.ledger;
+    }
     bool ok = summary && ledger && fill(summary, profile, ledger);
     pp_ledger_free(recent);
     if (ok)

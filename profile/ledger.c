@@ -248,6 +248,8 @@ static void take_other(struct pp_ledger *ledger, const struct pp_event *event)
         change_pace(ledger, event);
         break;
     case PP_EVENT_UNCLOCKED_SLEEP:
+        if (ledger->pace.period_cycles && !ledger->pace.swo_running)
+            break;
         ledger->slice_unclocked_us += event->value;
         ledger->unclocked_until_ns = ledger->now_ns + UNCLOCKED_HOLD_NS;
         break;
@@ -274,6 +276,7 @@ void pp_ledger_add(struct pp_ledger *ledger, const struct pp_batch *batch, struc
                 pass_time(ledger, batch->events[i - 1].time_ns);
             continue;
         }
+        ledger->other_events++;
         if (!pp_event_has_text(event))
             take_other(ledger, event);
         else if (notes && !pp_notes_take(notes, event, pp_event_text(batch, event)))

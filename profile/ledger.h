@@ -59,6 +59,7 @@ struct pp_ledger {
 
     uint64_t overflows, damaged, damaged_bytes, lost_in_chip, lost_in_probe, lost_in_host;
     uint64_t halts, halted_us;
+    uint64_t other_events; /* Those that are no samples. */
     bool out_of_memory;
 };
 

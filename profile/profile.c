@@ -17,6 +17,7 @@ struct pp_profile {
     uint32_t seen;                                   /* A bit for each core that has had events of its own. */
     uint32_t wanted;                                 /* The same, for those to summarise. */
     struct pp_event_list common_notes;               /* For cores that are first seen later. */
+    struct pp_context context;
     uint64_t start_ns, now_ns;
     bool unrecorded, out_of_memory;
 };
@@ -27,7 +28,7 @@ struct pp_profile *pp_profile_new(struct pp_symbols *symbols)
     if (!profile)
         return NULL;
     *profile = (struct pp_profile){
-        .symbols = symbols, .cores = {pp_core_profile_new(symbols, 0)}, .wanted = UINT32_MAX};
+        .symbols = symbols, .cores = {pp_core_profile_new(symbols, 0, 0)}, .wanted = UINT32_MAX};
     if (profile->cores[0])
         return profile;
     free(profile);
@@ -86,10 +87,11 @@ static void give_to_core(struct pp_profile *profile, unsigned core, const struct
     if (core >= PP_PROFILE_CORES)
         return;
     if (!profile->cores[core]) {
-        profile->cores[core] = pp_core_profile_new(profile->symbols, profile->start_ns);
+        profile->cores[core] = pp_core_profile_new(profile->symbols, core, profile->start_ns);
         profile->out_of_memory |= !profile->cores[core];
         if (!profile->cores[core])
             return;
+        pp_core_profile_limit(profile->cores[core], &profile->context);
         struct pp_batch notes = pp_event_list_batch(&profile->common_notes, PP_TIMES_ABSENT, 0);
         pp_core_profile_add(profile->cores[core], &notes);
     }
@@ -120,6 +122,21 @@ void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch)
     give_to_every_core(profile, &(struct pp_batch){.timing = batch->timing, .end_ns = batch->end_ns});
     if (batch->timing != PP_TIMES_ABSENT)
         profile->now_ns = batch->end_ns;
+}
+
+void pp_profile_finish(struct pp_profile *profile)
+{
+    for (size_t i = 0; i < PP_PROFILE_CORES; i++)
+        if (profile->cores[i])
+            pp_core_profile_finish(profile->cores[i]);
+}
+
+void pp_profile_limit(struct pp_profile *profile, const struct pp_context *context)
+{
+    profile->context = *context;
+    for (size_t i = 0; i < PP_PROFILE_CORES; i++)
+        if (profile->cores[i])
+            pp_core_profile_limit(profile->cores[i], context);
 }
 
 void pp_profile_clear(struct pp_profile *profile)

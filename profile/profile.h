@@ -13,6 +13,12 @@ void pp_profile_free(struct pp_profile *profile);
 
 void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch);
 
+/* The input has ended. */
+void pp_profile_finish(struct pp_profile *profile);
+
+/* From now the hotspots count only the samples of this context. The rest of the profile is not affected. */
+void pp_profile_limit(struct pp_profile *profile, const struct pp_context *context);
+
 /* Forgets the samples so far, and keeps the settings and the source's warnings. */
 void pp_profile_clear(struct pp_profile *profile);
 

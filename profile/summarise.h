@@ -5,6 +5,12 @@
 /* A copy of `text` that the summary owns. */
 const char *pp_summary_keep(struct pp_summary *summary, const char *text);
 
+/* Zeroed memory that the summary owns. */
+void *pp_summary_allocate(struct pp_summary *summary, size_t size);
+
+/* Adds a warning after the others. */
+bool pp_summary_warn(struct pp_summary *summary, unsigned code, const char *format, ...) PP_PRINTF(3, 4);
+
 /* Fills in the PCs, the rows, the functions and the count of unknown samples. */
 bool pp_summary_add_rows(struct pp_summary *summary, const struct pp_estimates *estimates,
                          const struct pp_regions *regions);

@@ -5,16 +5,38 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/buffer.h"
 #include "profile/summarise.h"
 
-const char *pp_summary_keep(struct pp_summary *summary, const char *text)
+void *pp_summary_allocate(struct pp_summary *summary, size_t size)
 {
     if (!PP_RESERVE(summary->texts, summary->text_capacity, summary->text_count + 1))
         return NULL;
-    char *copy = strdup(text);
-    if (copy)
-        summary->texts[summary->text_count++] = copy;
-    return copy;
+    char *memory = calloc(1, size);
+    if (memory)
+        summary->texts[summary->text_count++] = memory;
+    return memory;
+}
+
+const char *pp_summary_keep(struct pp_summary *summary, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = pp_summary_allocate(summary, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+bool pp_summary_warn(struct pp_summary *summary, unsigned code, const char *format, ...)
+{
+    struct pp_buffer message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    pp_buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    const char *kept = message.out_of_memory ? NULL : pp_summary_keep(summary, pp_buffer_text(&message));
+    pp_buffer_free(&message);
+    if (kept && summary->warning_count < PP_MAX_WARNINGS)
+        summary->warnings[summary->warning_count++] = (struct pp_summary_warning){code, kept};
+    return kept;
 }
 
 static void free_one(struct pp_summary *summary)

@@ -13,6 +13,25 @@ enum pp_grouping {
     PP_BY_LINE,
 };
 
+enum pp_context_kind {
+    PP_ANYWHERE,
+    PP_IN_THREAD_MODE,
+    PP_IN_HANDLER_MODE,
+    PP_IN_HANDLER,
+};
+
+/* Where samples must have been taken to count among the hotspots. */
+struct pp_context {
+    enum pp_context_kind kind;
+    char name[128]; /* Of a handler: its function, its exception ("SysTick", "IRQ 28") or its number. */
+};
+
+/* "thread", "handlers", or a handler's name. False if the text is blank or too long. */
+bool pp_context_parse(const char *text, struct pp_context *context);
+
+/* As it reads after "in". */
+const char *pp_context_title(const struct pp_context *context);
+
 struct pp_summary_options {
     enum pp_grouping grouping;
     bool recent; /* Only the last few seconds, not the whole run. */
@@ -77,6 +96,7 @@ struct pp_summary {
     uint32_t clock_hz, baud, period_cycles;              /* 0 if unknown. */
     bool timed;                                          /* False if the input has no times. */
     double duration_s;                                   /* Of the part summarised, gaps included. */
+    double start_s;                                      /* Where that part begins in the run. */
     double gap_s;
     unsigned open_gap; /* The enum pp_gap that the run is in now, or 0. */
     double samples_per_s;
@@ -97,11 +117,19 @@ struct pp_summary {
     struct pp_summary_warning *warnings; /* Gravest first. */
     size_t warning_count;
 
+    /* With a context, the rows, the PCs and the samples' total, sleep and unknown are of that alone. */
+    struct pp_context context;
+    uint64_t placed_samples; /* Those whose context was known, whichever it was. */
+
+    /* From the analyses; NULL for what was not captured. */
+    const struct pp_exception_summary *exceptions;
+    const struct pp_text_summary *text;
+
     struct pp_row *functions; /* The rows by function, whatever the grouping. */
     size_t function_count;
     struct pp_summary *next_core; /* The same of the next core, or NULL. Freed with this one. */
     unsigned core_index;          /* Of the core that was sampled. */
-    char **texts;                 /* The storage behind settings, messages and the names of unknown rows. */
+    char **texts;                 /* The storage behind settings, messages, names and the analyses. */
     size_t text_count, text_capacity;
 };
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "base/event_list.h"
 #include "base/text.h"
 
 /* Events get their own times when the host fetches them. Further than this from those, the cycles have
@@ -69,6 +70,9 @@ static void take_event(struct pp_trace_clock *clock, const struct pp_batch *batc
     switch (event->kind) {
     case PP_EVENT_SWO_PC:
     case PP_EVENT_SWO_SLEEP:
+        if (!clock->skips_samples)
+            hold(clock, event, sink);
+        break;
     case PP_EVENT_EXCEPTION:
     case PP_EVENT_ITM_WRITE:
     case PP_EVENT_DATA_PC:
@@ -78,26 +82,18 @@ static void take_event(struct pp_trace_clock *clock, const struct pp_batch *batc
     case PP_EVENT_TRACE_TIME:
         take_stamp(clock, event, batch->timing, sink);
         break;
-    case PP_EVENT_LOST: /* What the chip dropped has been marked already, in its place, by an overflow. */
-        if (event->detail != PP_LOST_IN_CHIP)
-            take_break(clock, event, sink);
-        break;
-    case PP_EVENT_OVERFLOW:
-    case PP_EVENT_DAMAGED:
-    case PP_EVENT_GAP_BEGIN:
-        take_break(clock, event, sink);
-        break;
     case PP_EVENT_CLOCK:
         clock->clock_hz = event->value;
         clock->anchor_cycles = clock->now.cycles;
         clock->anchor_ns = clock->now.time_ns;
         break;
-    case PP_EVENT_SETTING:
-        if (event->detail == PP_SETTING_TRACE_TICK &&
+    default:
+        if (!pp_event_breaks_trace(event))
+            break;
+        take_break(clock, event, sink);
+        if (event->kind == PP_EVENT_SETTING &&
             !pp_parse_u32(pp_event_text(batch, event), &clock->tick_cycles))
             clock->tick_cycles = 0;
-        break;
-    default:
         break;
     }
 }
@@ -107,6 +103,11 @@ void pp_trace_clock_add(struct pp_trace_clock *clock, const struct pp_batch *bat
     for (size_t i = 0; i < batch->count; i++)
         if (batch->events[i].core == clock->core)
             take_event(clock, batch, &batch->events[i], sink);
-    if (clock->held_count && (batch->count == 0 || batch->end_ns > clock->held[0].time_ns + LONGEST_HOLD_NS))
+    if (clock->held_count && batch->end_ns > clock->held[0].time_ns + LONGEST_HOLD_NS)
         release(clock, PP_UNDATED, sink);
+}
+
+void pp_trace_clock_finish(struct pp_trace_clock *clock, struct pp_dated_sink sink)
+{
+    release(clock, PP_UNDATED, sink);
 }

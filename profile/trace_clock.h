@@ -1,8 +1,7 @@
 /* trace_clock.h: dates the packets of one core's trace by the ITM's local timestamps.
  *
  * A timestamp follows the packets that it dates, so those are held back until it comes. Everything that
- * breaks the stream is passed on in order too: PP_EVENT_OVERFLOW, PP_EVENT_DAMAGED, PP_EVENT_LOST and
- * PP_EVENT_GAP_BEGIN. */
+ * breaks the stream is passed on in order too: see pp_event_breaks_trace. */
 #pragma once
 #include <stdbool.h>
 
@@ -36,6 +35,7 @@ enum {
 /* Start with one that is all zeros, but for `core`. */
 struct pp_trace_clock {
     uint8_t core;
+    bool skips_samples;   /* For speed, where nobody wants them dated. */
     uint32_t clock_hz;    /* 0 if unknown. */
     uint32_t tick_cycles; /* The resolution. 0 if the source has not said, as in a capture: then it is taken
                              as 1. */
@@ -46,7 +46,9 @@ struct pp_trace_clock {
     size_t held_count;
 };
 
-/* Passes on SWO samples, exceptions, ITM writes, data trace and breaks. An empty batch also lets go of what
- * is held, which suits the end of an input. */
+/* Passes on SWO samples, exceptions, ITM writes, data trace and breaks. */
 void pp_trace_clock_add(struct pp_trace_clock *clock, const struct pp_batch *batch,
                         struct pp_dated_sink sink);
+
+/* The input has ended: lets go of what is held. */
+void pp_trace_clock_finish(struct pp_trace_clock *clock, struct pp_dated_sink sink);

@@ -48,7 +48,7 @@ static void write_lost(const struct pp_ledger *ledger, uint64_t samples, struct 
 static void explain_aliasing(const struct facts *facts, struct pp_buffer *out)
 {
     const struct pp_estimates *estimates = facts->shown->aliased ? facts->shown : facts->all_time;
-    if (!estimates->aliased)
+    if (!estimates->aliased || facts->summary->context.kind)
         return;
     size_t affected = 0, worst = 0;
     double worst_error = -1;
@@ -254,7 +254,7 @@ static bool add_warning(struct pp_summary *summary, const struct facts *facts, c
 bool pp_summary_add_warnings(struct pp_summary *summary, const struct pp_estimates *shown,
                              const struct pp_estimates *all_time, const struct pp_notes *notes)
 {
-    struct facts facts = {summary, shown, all_time, shown->view->ledger, notes};
+    struct facts facts = {summary, shown, all_time, all_time->view->ledger, notes};
     bool listed[PP_MAX_WARNINGS] = {false};
     summary->warnings = calloc(PP_MAX_WARNINGS, sizeof *summary->warnings);
     bool ok = summary->warnings != NULL;

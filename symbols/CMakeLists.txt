@@ -22,4 +22,5 @@ pp_library(pp_symbols
         sources.c
         symbols.c
         variables.c
+        vectors.c
     LINK pp_base PkgConfig::LIBDW PkgConfig::CAPSTONE ${IBERTY_LIBRARY})

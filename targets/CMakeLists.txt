@@ -16,13 +16,17 @@ pp_library(pp_targets
         cortex_m/core_set.c
         cortex_m/cortex_m.c
         cortex_m/disruptions.c
+        cortex_m/exception_trace.c
+        cortex_m/features.c
         cortex_m/flash_check.c
         cortex_m/identify.c
+        cortex_m/itm_ports.c
         cortex_m/leftovers.c
         cortex_m/loss_ledger.c
         cortex_m/poller.c
         cortex_m/rom_table.c
         cortex_m/sleep_sites.c
+        cortex_m/swo_budget.c
         cortex_m/swo_output.c
         cortex_m/swo_pilot.c
         cortex_m/swo_plan.c

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "targets/architecture.h"
 #include "targets/catalog.h"
+#include "targets/cortex_m/features.h"
 
 struct pp_source {
     struct pp_source_options options;
@@ -90,6 +91,11 @@ static bool attach(struct pp_source *source, struct pp_probe *probe, pp_error *e
     common.start_ns = pp_probe_now_ns(probe);
     *source->attachment = common;
     describe(source->attachment);
+    const char *feature = pp_features_any_wanted(&source->options.features);
+    if (feature && source->architecture != pp_architecture(0))
+        PP_ATTACHMENT_WARN(source->attachment, PP_WARN_NO_EXCEPTIONS,
+                           "%s is left out: it needs a Cortex-M's trace hardware, and this is %s.", feature,
+                           source->architecture->title);
     return source->architecture->attach(source->attachment, err);
 }
 

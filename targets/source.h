@@ -21,6 +21,7 @@ struct pp_source_options {
     enum pp_method method;
     uint32_t clock_hz, baud, samples_per_s;
     struct pp_count_request counting;
+    struct pp_feature_request features;
 
     bool allow_halt, allow_interrupt;
     uint64_t max_halt_ns; /* 0: no limit. */

@@ -1,56 +1,17 @@
 /* json.c: the report for scripts. docs/json.md describes each field. */
-#include <jansson.h>
-
+#include "base/array.h"
 #include "base/warning.h"
+#include "formats/export/json_writer.h"
 #include "formats/export/writers.h"
 
 enum {
     SCHEMA = 1
 };
 
-/* Any step can run out of memory. jansson accepts the NULLs that follow, so one flag serves for them all. */
-struct writer {
-    const struct pp_summary *summary;
-    json_t *root;
-    bool failed;
+static void (*const PARTS[])(struct writer *w, const struct pp_summary *core) = {
+    pp_json_exceptions,
+    pp_json_itm,
 };
-
-/* These two take over `value`, and return it for filling in. */
-static json_t *put(struct writer *w, json_t *object, const char *key, json_t *value)
-{
-    w->failed |= json_object_set_new(object, key, value) != 0;
-    return w->failed ? NULL : value;
-}
-
-static json_t *push(struct writer *w, json_t *array, json_t *value)
-{
-    w->failed |= json_array_append_new(array, value) != 0;
-    return w->failed ? NULL : value;
-}
-
-static void put_count(struct writer *w, json_t *object, const char *key, uint64_t count)
-{
-    put(w, object, key, json_integer((json_int_t)count));
-}
-
-static void put_known_count(struct writer *w, json_t *object, const char *key, uint64_t count)
-{
-    if (count)
-        put_count(w, object, key, count);
-}
-
-static void put_known_text(struct writer *w, json_t *object, const char *key, const char *text)
-{
-    if (*text)
-        put(w, object, key, json_string(text));
-}
-
-static void put_share(struct writer *w, json_t *object, struct pp_share share)
-{
-    put(w, object, "share", json_real(share.value));
-    put(w, object, "share_low", json_real(share.low));
-    put(w, object, "share_high", json_real(share.high));
-}
 
 static void put_set_up(struct writer *w)
 {
@@ -61,6 +22,7 @@ static void put_set_up(struct writer *w)
     put_known_text(w, w->root, "input", summary->input);
     put_known_text(w, w->root, "method", summary->method);
     if (summary->timed) {
+        put(w, w->root, "start_s", json_real(summary->start_s));
         put(w, w->root, "duration_s", json_real(summary->duration_s));
         put(w, w->root, "gap_s", json_real(summary->gap_s));
     }
@@ -69,6 +31,11 @@ static void put_set_up(struct writer *w)
     put_known_count(w, w->root, "period_cycles", summary->period_cycles);
     put_known_text(w, w->root, "framing", summary->framing);
     put(w, w->root, "awake", json_boolean(summary->options.awake));
+    if (!summary->context.kind)
+        return;
+    json_t *context = put(w, w->root, "context", json_object());
+    put(w, context, "name", json_string(pp_context_title(&summary->context)));
+    put_count(w, context, "placed_samples", summary->placed_samples);
 }
 
 static void put_totals(struct writer *w, json_t *object, const struct pp_summary *summary)
@@ -228,6 +195,9 @@ bool pp_export_json(const struct pp_summary *summary, struct pp_buffer *out, pp_
     put_totals_of_all(&w);
     put_cores(&w);
     put_tables(&w);
+    for (size_t i = 0; i < PP_COUNT(PARTS); i++)
+        for (const struct pp_summary *core = summary; core; core = core->next_core)
+            PARTS[i](&w, core);
     put_warnings(&w);
     bool ok = !w.failed && json_dump_callback(w.root, append_text, out, JSON_INDENT(2)) == 0;
     json_decref(w.root);

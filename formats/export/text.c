@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "base/warning.h"
+#include "formats/export/text_writer.h"
 #include "formats/export/writers.h"
 #include "profile/core_rows.h"
 
@@ -17,16 +18,16 @@ enum {
     MOST_NAME_COLUMNS = 40, /* A longer name pushes only its own row's file to the right. */
 };
 
-struct figure {
-    char text[32];
+static void (*const PARTS[])(const struct pp_summary *core, const char *of_core, struct pp_buffer *out) = {
+    pp_text_exceptions,
+    pp_text_itm,
 };
 
-/* "1,234,567" */
-static struct figure grouped(uint64_t count)
+struct pp_figure pp_grouped(uint64_t count)
 {
     char digits[24];
     int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    struct figure figure = {0};
+    struct pp_figure figure = {0};
     for (int i = 0, used = 0; i < length; i++) {
         if (i && (length - i) % 3 == 0)
             figure.text[used++] = ',';
@@ -35,9 +36,9 @@ static struct figure grouped(uint64_t count)
     return figure;
 }
 
-static struct figure with_unit(double value, const char *unit)
+static struct pp_figure with_unit(double value, const char *unit)
 {
-    struct figure figure;
+    struct pp_figure figure;
     pp_format_si(figure.text, sizeof figure.text, value, unit);
     return figure;
 }
@@ -92,14 +93,14 @@ static void write_method(const struct pp_summary *summary, struct pp_buffer *out
     if (*summary->framing && strcmp(summary->framing, "plain") != 0)
         pp_buffer_printf(out, " (%s)", summary->framing);
     if (summary->period_cycles)
-        pp_buffer_printf(out, ", a sample every %s cycles", grouped(summary->period_cycles).text);
+        pp_buffer_printf(out, ", a sample every %s cycles", pp_grouped(summary->period_cycles).text);
     pp_buffer_printf(out, "\n");
 }
 
 static void write_core(const struct pp_summary *summary, const char *label, const char *chip,
                        struct pp_buffer *out)
 {
-    struct figure clock = summary->clock_hz ? with_unit(summary->clock_hz, "Hz") : (struct figure){0};
+    struct pp_figure clock = summary->clock_hz ? with_unit(summary->clock_hz, "Hz") : (struct pp_figure){0};
     const char *parts[] = {chip, summary->core, clock.text};
     write_list(out, label, parts, PP_COUNT(parts));
 }
@@ -119,6 +120,8 @@ static void write_set_up(const struct pp_summary *summary, struct pp_buffer *out
         return;
     write_label(out, "Duration");
     pp_buffer_printf(out, "%s%.2f s", summary->options.recent ? "the last " : "", summary->duration_s);
+    if (summary->start_s > 0 && !summary->options.recent)
+        pp_buffer_printf(out, " from %.2f s", summary->start_s);
     if (summary->gap_s > 0)
         pp_buffer_printf(out, ", with nothing known of the target for %.2f s", summary->gap_s);
     pp_buffer_printf(out, "\n");
@@ -127,11 +130,14 @@ static void write_set_up(const struct pp_summary *summary, struct pp_buffer *out
 static void write_samples(const struct pp_summary *summary, struct pp_buffer *out)
 {
     write_label(out, "Samples");
-    pp_buffer_printf(out, "%s", grouped(summary->samples.total).text);
-    if (summary->samples_per_s >= 1)
-        pp_buffer_printf(out, " (%s a second)", grouped((uint64_t)llround(summary->samples_per_s)).text);
-    if (summary->samples.polled)
-        pp_buffer_printf(out, ", checked against %s polled", grouped(summary->samples.polled).text);
+    pp_buffer_printf(out, "%s", pp_grouped(summary->samples.total).text);
+    if (summary->context.kind)
+        pp_buffer_printf(out, " in %s, of %s placed", pp_context_title(&summary->context),
+                         pp_grouped(summary->placed_samples).text);
+    else if (summary->samples_per_s >= 1)
+        pp_buffer_printf(out, " (%s a second)", pp_grouped((uint64_t)llround(summary->samples_per_s)).text);
+    if (summary->samples.polled && !summary->context.kind)
+        pp_buffer_printf(out, ", checked against %s polled", pp_grouped(summary->samples.polled).text);
     pp_buffer_printf(out, "\n");
     if (!summary->samples.total)
         return;
@@ -159,7 +165,7 @@ static void write_loss(const struct pp_summary *summary, struct pp_buffer *out)
     for (size_t i = 0; i < PP_COUNT(losses); i++) {
         if (!losses[i].count)
             continue;
-        pp_buffer_printf(out, "%s%s %s", separator, grouped(losses[i].count).text, losses[i].what);
+        pp_buffer_printf(out, "%s%s %s", separator, pp_grouped(losses[i].count).text, losses[i].what);
         separator = ", ";
     }
     pp_buffer_printf(out, "%s\n", *separator ? "" : "none");
@@ -169,7 +175,7 @@ static void write_halts(const struct pp_summary *summary, struct pp_buffer *out)
 {
     write_label(out, "Halts");
     if (summary->halts)
-        pp_buffer_printf(out, "%s, for %.3f ms in all\n", grouped(summary->halts).text,
+        pp_buffer_printf(out, "%s, for %.3f ms in all\n", pp_grouped(summary->halts).text,
                          1e3 * summary->halted_s);
     else
         pp_buffer_printf(out, "none\n");
@@ -229,7 +235,7 @@ static struct layout lay_out(const struct pp_summary *summary)
 {
     struct layout layout = {
         .grouping = summary->options.grouping,
-        .samples_columns = (int)PP_MAX(strlen("Samples"), strlen(grouped(summary->samples.total).text)),
+        .samples_columns = (int)PP_MAX(strlen("Samples"), strlen(pp_grouped(summary->samples.total).text)),
         .name_columns = strlen("Function"),
     };
     for (const struct pp_summary *core = summary; core; core = core->next_core)
@@ -283,14 +289,14 @@ static void write_rows(const struct layout *layout, const struct pp_summary *sum
     write_place_titles(layout, out);
     for (const struct pp_row *row = summary->rows; row < summary->rows + summary->row_count; row++) {
         write_share(row, out);
-        pp_buffer_printf(out, "  %*s", layout->samples_columns, grouped(row->samples).text);
+        pp_buffer_printf(out, "  %*s", layout->samples_columns, pp_grouped(row->samples).text);
         write_place_of(layout, row, out);
     }
 }
 
-static struct figure core_label(const struct pp_summary *core)
+static struct pp_figure core_label(const struct pp_summary *core)
 {
-    struct figure label;
+    struct pp_figure label;
     snprintf(label.text, sizeof label.text, "Core %u", core->core_index);
     return label;
 }
@@ -326,7 +332,10 @@ static void write_table(const struct pp_summary *summary, struct pp_buffer *out)
         return;
     }
     struct layout layout = lay_out(summary);
-    if (summary->options.awake)
+    if (summary->context.kind)
+        pp_buffer_printf(out, "Shares are of the time %sin %s.\n", summary->options.awake ? "awake " : "",
+                         pp_context_title(&summary->context));
+    else if (summary->options.awake)
         pp_buffer_printf(out, "Shares are of the time awake.\n");
     if (summary->next_core)
         write_rows_side_by_side(&layout, summary, out);
@@ -334,6 +343,18 @@ static void write_table(const struct pp_summary *summary, struct pp_buffer *out)
         write_rows(&layout, summary, out);
     if (layout.has_polled_shares)
         pp_buffer_printf(out, "\n* From the polled samples, because SWO samples alias here.\n");
+}
+
+static void write_parts(const struct pp_summary *summaries, struct pp_buffer *out)
+{
+    for (size_t i = 0; i < PP_COUNT(PARTS); i++) {
+        for (const struct pp_summary *core = summaries; core; core = core->next_core) {
+            char of_core[32] = "";
+            if (summaries->next_core)
+                snprintf(of_core, sizeof of_core, " on core %u", core->core_index);
+            PARTS[i](core, of_core, out);
+        }
+    }
 }
 
 bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
@@ -351,5 +372,6 @@ bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_
     pp_buffer_printf(out, "\n");
     pp_summary_each_warning(summary, write_warning, out);
     write_table(summary, out);
+    write_parts(summary, out);
     return !out->out_of_memory || pp_fail_memory(err);
 }

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/os/clock.h"
 #include "targets/cortex_m/disruptions.h"
+#include "targets/cortex_m/features.h"
 #include "targets/cortex_m/registers.h"
 #include "targets/cortex_m/swo_pilot.h"
 
@@ -44,7 +45,7 @@ struct pp_capture {
     struct pp_disruptions disruptions;
     enum damage damage;
     bool prepared, follows;
-    uint32_t status_bits; /* Of every DHCSR value read since the last look. */
+    struct pp_features features;
     uint64_t next_review_ns;
     unsigned reviews;
     unsigned tamperings, clock_changes; /* Since the last reset. */
@@ -69,6 +70,7 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
     capture->run = (struct pp_run_context){
         .core = core,
         .probe = core->probe,
+        .features = &capture->features,
         .code = options->symbols ? pp_symbols_image(options->symbols) : (struct pp_image){0},
         .random = options->seed,
         .round_trip_ns = PP_SECOND,
@@ -77,6 +79,7 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
     capture->clock.given_hz = options->clock_hz;
     capture->swo.baud = options->baud;
     capture->swo.samples_per_s = options->samples_per_s;
+    capture->swo.keeps_samples = options->method == PP_METHOD_SWO || options->samples_per_s;
     capture->damage = SET_UP_LOST;
     struct pp_batch notes = pp_event_list_batch(&core->notes, PP_TIMES_ESTIMATED, 0);
     pp_event_list_add_batch(&capture->run.events, &notes);
@@ -86,6 +89,12 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
     }
     capture->follows = options->follows;
     capture->run.start_ns = options->follows ? options->follows->run.start_ns : pp_probe_now_ns(core->probe);
+    const struct pp_feature_setup setup = {&capture->run, &options->features, options->symbols};
+    if (!pp_features_start(&capture->features, &setup, err)) {
+        pp_capture_free(capture);
+        return NULL;
+    }
+
     if (options->follows)
         options->follows->next = capture;
     return capture;
@@ -101,6 +110,7 @@ void pp_capture_free(struct pp_capture *capture)
     if (!capture)
         return;
     pp_poller_free(&capture->poller);
+    pp_features_free(&capture->features);
     pp_swo_stream_free(&capture->swo.stream);
     pp_event_list_free(&capture->run.events);
     free(capture);
@@ -127,10 +137,10 @@ static bool look_at_core(struct pp_capture *capture, struct look *look, pp_error
 
     look->trace_enabled = words[1] & DEMCR_TRCENA;
 
-    uint32_t status = capture->status_bits | words[2];
+    uint32_t status = run->status_bits | words[2];
     capture->disruptions.locked_up = status & DHCSR_S_LOCKUP;
     unsigned news = run->probe->ops->take_news ? run->probe->ops->take_news(run->probe) : 0;
-    capture->status_bits = 0;
+    run->status_bits = 0;
     /* A reset from before the run is still flagged, and is nothing to report. */
     bool reset = capture->prepared && (status & DHCSR_S_RESET_ST || news & PP_NEWS_RESET);
     bool halted = status & (DHCSR_S_HALT | DHCSR_S_LOCKUP) || news & PP_NEWS_HALT;
@@ -178,10 +188,11 @@ static bool set_up(struct pp_capture *capture, pp_error *err)
     struct pp_run_context *run = &capture->run;
     uint32_t changed = 0;
     if ((capture->prepared && !check_preparation(capture, &changed, err)) ||
-        !pp_swo_stream_close(&capture->swo.stream, run, err))
+        !pp_swo_stream_close(&capture->swo.stream, run, err) || !pp_features_undo(&capture->features, err))
         return false;
     if ((changed && !pp_core_undo(run->core, 0, err)) ||
-        ((changed || !capture->prepared) && !pp_core_prepare(run->core, err)))
+        ((changed || !capture->prepared) && !pp_core_prepare(run->core, err)) ||
+        !pp_features_set_up(&capture->features, err))
         return false;
 
     struct pp_clock_estimate former = pp_clock_watch_measured(&capture->clock);
@@ -255,7 +266,8 @@ static bool find_tampering(struct pp_capture *capture, uint32_t *changed, pp_err
 {
     struct pp_core *core = capture->run.core;
     const struct pp_swo_stream *stream = &capture->swo.stream;
-    if (!check_preparation(capture, changed, err))
+    if (!check_preparation(capture, changed, err) ||
+        (!*changed && !pp_journal_check(core->journal, PP_CHANGE_FEATURE, changed, err)))
         return false;
     if (*changed || !stream->open)
         return true;
@@ -274,7 +286,7 @@ static bool find_tampering(struct pp_capture *capture, uint32_t *changed, pp_err
 static bool review(struct pp_capture *capture, uint32_t *changed, pp_error *err)
 {
     struct pp_run_context *run = &capture->run;
-    if (!pp_poller_review(&capture->poller, run, &capture->status_bits, err) ||
+    if (!pp_poller_review(&capture->poller, run, &run->status_bits, err) ||
         (capture->poller.sites.flag_seen && !capture->clock.stops_in_sleep && !inspect_clock(capture, err)) ||
         !pp_swo_stream_drain(&capture->swo.stream, run, err) ||
         (capture->reviews && !find_tampering(capture, changed, err)))
@@ -297,6 +309,21 @@ static uint64_t look_interval(const struct pp_capture *capture)
                   PP_MIN(ROUND_TRIPS_BETWEEN_COSTLY_LOOKS * run->round_trip_ns, 2 * LOOK_INTERVAL));
 }
 
+static bool step_features(struct pp_capture *capture, pp_error *err)
+{
+    const struct pp_swo_stream *stream = &capture->swo.stream;
+    enum pp_trace_state trace = stream->speaking     ? PP_TRACE_FLOWING
+                                : wants_swo(capture) ? PP_TRACE_STARTING
+                                                     : PP_TRACE_ABSENT;
+    if (trace == PP_TRACE_ABSENT)
+        pp_features_lose_trace(&capture->features, capture->swo.failure
+                                                       ? capture->swo.reason
+                                                       : "Leave out --method pcsr, and choose one core.");
+    return pp_features_step(&capture->features, trace,
+                            stream->open ? pp_swo_stream_leeway_ns(stream, &capture->run) : LOOK_INTERVAL,
+                            err);
+}
+
 static bool poll_until_next_look(struct pp_capture *capture, pp_error *err)
 {
     struct pp_run_context *run = &capture->run;
@@ -309,7 +336,7 @@ static bool poll_until_next_look(struct pp_capture *capture, pp_error *err)
         struct pp_burst burst;
         if (!pp_poller_burst(&capture->poller, run, mode, pp_swo_stream_leeway_ns(stream, run), &burst,
                              err) ||
-            !pp_swo_stream_drain(stream, run, err))
+            !pp_swo_stream_drain(stream, run, err) || !step_features(capture, err))
             return false;
         if (burst.reads)
             pp_awake_clock_add_burst(&capture->clock.awake, burst.reads, burst.awake_reads);
@@ -492,7 +519,8 @@ bool pp_capture_finish(struct pp_capture *capture, struct pp_sink sink, pp_error
         pp_clock_watch_add(&capture->clock, look.before_ns, look.after_ns, look.cycle_count);
         pp_swo_pilot_settle(&capture->swo, run, &capture->clock);
     }
-    return flush(capture, sink, err) && pp_swo_stream_close(&capture->swo.stream, run, err);
+    bool finished = capture->damage != INTACT || pp_features_finish(&capture->features, err);
+    return flush(capture, sink, err) && pp_swo_stream_close(&capture->swo.stream, run, err) && finished;
 }
 
 struct pp_capture_findings pp_capture_findings(const struct pp_capture *capture)

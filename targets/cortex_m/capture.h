@@ -6,6 +6,7 @@
 #include "symbols/symbols.h"
 #include "targets/cortex_m/core.h"
 #include "targets/cortex_m/flash_check.h"
+#include "targets/feature_request.h"
 
 enum pp_method {
     PP_METHOD_AUTO, /* Polls until SWO speaks, and on if it does not. */
@@ -17,6 +18,7 @@ struct pp_capture;
 
 struct pp_capture_options {
     enum pp_method method;
+    struct pp_feature_request features;
     uint32_t clock_hz, baud, samples_per_s; /* 0 for each: measured or chosen. */
     struct pp_symbols *symbols;             /* May be NULL. Must outlive the capture. */
     uint64_t seed;                          /* Of the polling's jitter. */

@@ -12,6 +12,7 @@ enum pp_change_group {
     PP_CHANGE_ACCESS = 2, /* What any sampling needs: the DWT's lock, and debugging in sleep. */
     PP_CHANGE_OUTPUT = 3, /* The path from the ITM to the pin, which firmware that prints uses too. */
     PP_CHANGE_SAMPLING = 4,
+    PP_CHANGE_FEATURE = 5, /* What a feature needs with or without SWO. */
 };
 
 struct pp_core {

@@ -41,6 +41,7 @@ static void *start_sampler(struct pp_attachment *attachment, const struct pp_cou
     }
     struct pp_capture_options capture_options = {
         .method = core->next ? PP_METHOD_PCSR : options->method,
+        .features = options->features,
         .clock_hz = options->clock_hz,
         .baud = options->baud,
         .samples_per_s = options->samples_per_s,

@@ -6,6 +6,9 @@
 #define CPUID_VARIANT(word) ((word) >> 20 & 0xFU)
 #define CPUID_REVISION(word) ((word)&0xFU)
 
+#define VTOR 0xE000ED08U
+#define VTOR_TBLOFF 0xFFFFFF80U
+
 /* Unlike SYST_CSR, these can be read without the firmware noticing (B3.3). */
 #define SYST_RVR 0xE000E014U
 #define SYST_CVR 0xE000E018U
@@ -32,6 +35,7 @@
 #define DWT_CTRL_CYCTAP (1U << 9)
 #define DWT_CTRL_SYNCTAP_24 (1U << 10)
 #define DWT_CTRL_PCSAMPLENA (1U << 12)
+#define DWT_CTRL_EXCTRCENA (1U << 16)
 #define DWT_CTRL_TIMING 0x00000E1EU /* POSTPRESET, CYCTAP and SYNCTAP. POSTINIT may be a running count. */
 #define DWT_CTRL_PACKET_ENABLES 0x007F1000U /* PC samples, exceptions and the event counters. */
 #define DWT_CTRL_NOCYCCNT (1U << 25)
@@ -43,6 +47,7 @@
 #define ITM_TER (ITM + 0xE00U)
 #define ITM_TCR (ITM + 0xE80U)
 #define ITM_TCR_ITMENA (1U << 0)
+#define ITM_TCR_TSENA (1U << 1)
 #define ITM_TCR_SYNCENA (1U << 2)
 #define ITM_TCR_TXENA (1U << 3)
 #define ITM_TCR_BUS_ID(id) ((id) << 16)

@@ -5,13 +5,17 @@
 #include "base/warning.h"
 #include "targets/cortex_m/core.h"
 
+struct pp_features;
+
 struct pp_run_context {
     struct pp_core *core;
     struct pp_probe *probe;
+    struct pp_features *features;
     struct pp_image code;
     struct pp_event_list events; /* Held until a look at the core shows that it ran undisturbed. */
     uint64_t start_ns;           /* By the probe's clock. */
     uint64_t random;
+    uint32_t status_bits;   /* Of every DHCSR value read since the last look, since reading clears some. */
     uint64_t round_trip_ns; /* The least that one read has taken. */
 };
 

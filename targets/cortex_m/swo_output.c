@@ -177,12 +177,21 @@ bool pp_swo_output_open(struct pp_core *core, uint32_t trace_hz, uint32_t baud, 
            start_receiver(core, trace_hz, baud, exact, link, err) && start_itm(core, ports, err);
 }
 
+bool pp_swo_output_stamp(struct pp_core *core, bool *took, pp_error *err)
+{
+    uint32_t bits = 0;
+    bool ok = pp_journal_change(core->journal, PP_CHANGE_SAMPLING, ITM_TCR, ITM_TCR_TSENA, ITM_TCR_TSENA,
+                                &bits, err);
+    *took = bits;
+    return ok;
+}
+
 /* The period and the enable must be separate writes (Armv8-M ARM, B14.2). */
 bool pp_swo_output_sample(struct pp_core *core, uint32_t period_cycles, pp_error *err)
 {
-    uint32_t period = pp_swo_period_bits(period_cycles);
+    uint32_t period = period_cycles ? pp_swo_period_bits(period_cycles) : 0;
     return set_bits(core, PP_CHANGE_SAMPLING, DWT_CTRL, DWT_CTRL_TIMING, period | DWT_CTRL_SYNCTAP_24,
                     DWT_CTRL_TIMING, err) &&
-           set_bits(core, PP_CHANGE_SAMPLING, DWT_CTRL, DWT_CTRL_PCSAMPLENA, DWT_CTRL_PCSAMPLENA,
-                    DWT_CTRL_PCSAMPLENA, err);
+           (!period_cycles || set_bits(core, PP_CHANGE_SAMPLING, DWT_CTRL, DWT_CTRL_PCSAMPLENA,
+                                       DWT_CTRL_PCSAMPLENA, DWT_CTRL_PCSAMPLENA, err));
 }

@@ -16,6 +16,10 @@ struct pp_swo_link {
 bool pp_swo_output_open(struct pp_core *core, uint32_t trace_hz, uint32_t baud, bool exact,
                         struct pp_swo_link *link, pp_error *err);
 
+/* Turns on local timestamps, which count core cycles. Sets `*took` if the ITM has them. */
+bool pp_swo_output_stamp(struct pp_core *core, bool *took, pp_error *err);
+
+/* With a period of 0 only sync packets are sent. */
 bool pp_swo_output_sample(struct pp_core *core, uint32_t period_cycles, pp_error *err);
 
 /* Fails if the firmware has set the SWO pin up for something else. */

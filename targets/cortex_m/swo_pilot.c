@@ -7,7 +7,9 @@
 #include "base/array.h"
 #include "base/os/clock.h"
 #include "targets/chip_steps.h"
+#include "targets/cortex_m/features.h"
 #include "targets/cortex_m/registers.h"
+#include "targets/cortex_m/swo_budget.h"
 #include "targets/cortex_m/swo_plan.h"
 
 #define CLOCK_GOOD_ENOUGH 0.02 /* A UART bears about 5%. */
@@ -15,6 +17,7 @@
 #define CLOCK_TIMEOUT (3 * PP_SECOND)
 #define SILENCE_TIMEOUT PP_SECOND
 #define LOSS_WINDOW (300 * PP_MS)
+#define TIME_TO_TAKE_EFFECT (100 * PP_MS) /* Until then, overflows may be from before a change. */
 #define BEARABLE_CHIP_LOSS 0.02
 #define BEARABLE_PROBE_LOSS 0.05
 #define SETTLED_TIME (5 * PP_SECOND)
@@ -22,6 +25,7 @@
 enum {
     SAMPLES_DUE_IN_SILENCE =
         200, /* Fewer, and a core that sleeps with its clock stopped may just have sent none. */
+    CYCLES_LIKE_A_SAMPLE = 1 << 20, /* Without samples, silence is a dozen sync packets that did not come. */
     BAD_WINDOWS_OF_A_SLOW_PROBE = 4,
     POLLED_SLEEPS_THAT_SWO_WOULD_SHOW = 200,
 };
@@ -78,6 +82,7 @@ void pp_swo_pilot_start_over(struct pp_swo_pilot *pilot, struct pp_run_context *
     pilot->patience_ns = had_settled ? 0 : PP_MIN(pilot->patience_ns * 3 / 2 + 20 * PP_MS, SETTLED_TIME / 2);
     pilot->not_before_ns = now_ns + pilot->patience_ns;
     pilot->failure = 0;
+    pp_features_regain_trace(run->features);
     pilot->guess = AS_MEASURED;
     pilot->tick_guess = 0;
 }
@@ -152,6 +157,7 @@ static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const 
         .trace_hz = (uint32_t)fmin(trace_hz * pilot->guess_factor, UINT32_MAX),
         .baud = pilot->baud,
         .samples_per_s = pilot->samples_per_s,
+        .keeps_samples = pilot->keeps_samples,
     };
     pp_error cause;
     if (!pp_swo_stream_open(&pilot->stream, run, &settings, &cause)) {
@@ -167,6 +173,7 @@ static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const 
     pilot->due_unheard = 0;
     pilot->unclocked_ns = 0;
     pilot->polled_sleep_at_open = poller->sleep_samples;
+    pilot->judged_overflows = 0;
     pilot->bad_windows = 0;
     open_window(pilot, run);
     if (pilot->samples_per_s)
@@ -204,7 +211,7 @@ static bool give_up_on_silence(struct pp_swo_pilot *pilot, struct pp_run_context
     const struct pp_core *core = run->core;
     struct pp_trace_status status = pp_trace_status(pilot->stream.decoder);
     const char *pin = core->chip_known ? core->chip.swo_pin : "usually shared with TDO";
-    if (status.samples)
+    if (pilot->heard_samples)
         return pp_swo_pilot_give_up(
             pilot, run, PP_WARN_SWO_SILENT, err,
             "SWO fell silent after %.1f s, though the core runs and trace is on. The firmware "
@@ -230,10 +237,21 @@ static bool give_up_on_silence(struct pp_swo_pilot *pilot, struct pp_run_context
         pin, core->chip_known ? "" : "; or this chip may need set-up that only a chip file can give");
 }
 
+static void note_no_samples(const struct pp_swo_pilot *pilot, struct pp_run_context *run)
+{
+    PP_RUN_WARN(run, PP_WARN_SAMPLES_GAVE_WAY,
+                "From %.1f s the SWO link, at %" PRIu32
+                " baud, was left to the events, and the PC was polled. "
+                "A higher --baud makes room for both.",
+                (double)pp_run_time(run) / 1e9, pilot->stream.link.baud);
+}
+
 static void note_first_samples(struct pp_swo_pilot *pilot, struct pp_run_context *run,
                                struct pp_clock_watch *clock)
 {
     PP_RUN_WITHDRAW(run, PP_WARN_SWO_UNAVAILABLE);
+    if (!pilot->stream.period_cycles)
+        note_no_samples(pilot, run);
     if (pilot->guess == AS_MEASURED && !run->core->chip.trace_hz)
         clock->awake.decoded_hz = pilot->stream.settings.core_hz;
     if (pilot->guess == AS_IF_STOPPED_IN_SLEEP)
@@ -271,6 +289,40 @@ static bool lower_rate_if_lossy(struct pp_swo_pilot *pilot, struct pp_run_contex
     return pp_swo_stream_set_period(stream, run, period, err);
 }
 
+static void warn_of_full_link(struct pp_swo_pilot *pilot, struct pp_run_context *run)
+{
+    const struct pp_swo_stream *stream = &pilot->stream;
+    if (pilot->told_of_full_link)
+        return;
+    pilot->told_of_full_link = true;
+    PP_RUN_WARN(run, PP_WARN_LINK_FULL,
+                "Events come faster than SWO can carry them at %" PRIu32 " baud, at least in bursts%s",
+                stream->link.baud,
+                stream->period_cycles
+                    ? ". Leave out --rate and --method swo, so that PC samples can give way, or raise --baud."
+                    : ", even with no PC samples. Raise --baud, or capture fewer kinds of event at once.");
+}
+
+static bool make_room_for_events(struct pp_swo_pilot *pilot, struct pp_run_context *run, uint64_t overflows,
+                                 pp_error *err)
+{
+    struct pp_swo_stream *stream = &pilot->stream;
+    bool overflowed = overflows > pilot->judged_overflows;
+    pilot->judged_overflows = overflows;
+    if (!overflowed || pp_run_time(run) < pilot->gave_way_ns + TIME_TO_TAKE_EFFECT)
+        return true;
+    uint32_t period = pp_swo_budget_next_period(stream->period_cycles);
+    if (!stream->period_cycles || pilot->samples_per_s || (!period && pilot->keeps_samples)) {
+        warn_of_full_link(pilot, run);
+        return true;
+    }
+    if (!period)
+        note_no_samples(pilot, run);
+    open_window(pilot, run);
+    pilot->gave_way_ns = pilot->window_ns;
+    return pp_swo_stream_set_period(stream, run, period, err);
+}
+
 /* With the clock stopped no samples come, so the time asleep is the host's time less that of the cycles. */
 static void report_unclocked_sleep(struct pp_swo_pilot *pilot, struct pp_run_context *run,
                                    const struct pp_clock_watch *clock)
@@ -291,7 +343,7 @@ static void account(struct pp_swo_pilot *pilot, struct pp_run_context *run,
 {
     struct pp_swo_stream *stream = &pilot->stream;
     bool counted = pp_clock_watch_counts_cycles(clock);
-    if (clock->stops_in_sleep && counted && stream->speaking && stream->accounted.samples)
+    if (clock->stops_in_sleep && counted && stream->speaking && stream->accounted.packets)
         report_unclocked_sleep(pilot, run, clock);
     struct pp_loss_count lost;
     struct pp_loss_step step =
@@ -299,7 +351,8 @@ static void account(struct pp_swo_pilot *pilot, struct pp_run_context *run,
     pilot->window_due += step.due;
     pilot->window_lost_in_chip += lost.in_chip;
     pilot->window_lost_in_probe += lost.in_probe;
-    pilot->due_unheard += counted ? step.due : SAMPLES_DUE_IN_SILENCE;
+    double due = stream->period_cycles ? step.due : (double)clock->step_cycles / CYCLES_LIKE_A_SAMPLE;
+    pilot->due_unheard += counted ? due : SAMPLES_DUE_IN_SILENCE;
 }
 
 void pp_swo_pilot_settle(struct pp_swo_pilot *pilot, struct pp_run_context *run,
@@ -341,19 +394,20 @@ bool pp_swo_pilot_steer(struct pp_swo_pilot *pilot, struct pp_run_context *run, 
     *clock_suspect = status.verdict == PP_TRACE_GARBAGE &&
                      (clock->stops_in_sleep || pp_run_time(run) - pilot->heard_ns > SILENCE_TIMEOUT / 2);
     account(pilot, run, clock, false);
-    if (status.samples > pilot->heard_samples) {
+    if (pp_swo_stream_heard(&pilot->stream) > pilot->heard_samples) {
         if (!pilot->heard_samples)
             note_first_samples(pilot, run, clock);
-        pilot->heard_samples = status.samples;
+        pilot->heard_samples = pp_swo_stream_heard(&pilot->stream);
         pilot->heard_ns = pp_run_time(run);
         pilot->due_unheard = 0;
     } else if (!*clock_suspect && pp_run_time(run) - pilot->heard_ns > SILENCE_TIMEOUT &&
                pilot->due_unheard >= SAMPLES_DUE_IN_SILENCE) {
         return give_up_on_silence(pilot, run, err);
     }
-    if (status.samples > POLLED_SLEEPS_THAT_SWO_WOULD_SHOW && !status.sleep_samples &&
-        poller->sites.flag_seen &&
+    if (pilot->stream.period_cycles && status.samples > POLLED_SLEEPS_THAT_SWO_WOULD_SHOW &&
+        !status.sleep_samples && poller->sites.flag_seen &&
         poller->sleep_samples - pilot->polled_sleep_at_open > POLLED_SLEEPS_THAT_SWO_WOULD_SHOW)
         clock->stops_in_sleep = true;
-    return lower_rate_if_lossy(pilot, run, err);
+    return (!pilot->stream.carries_events || make_room_for_events(pilot, run, status.overflows, err)) &&
+           lower_rate_if_lossy(pilot, run, err);
 }

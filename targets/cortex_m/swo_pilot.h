@@ -7,6 +7,7 @@
 
 struct pp_swo_pilot {
     uint32_t baud, samples_per_s; /* The user's; 0 if not given. */
+    bool keeps_samples;           /* The user asked for SWO samples, so some stay even beside events. */
     struct pp_swo_stream stream;
 
     enum pp_warning failure; /* Why SWO was given up; 0 while it has not been. */
@@ -30,6 +31,9 @@ struct pp_swo_pilot {
     uint64_t window_ns; /* When the present judging of the loss began. */
     double window_due, window_lost_in_chip, window_lost_in_probe;
     unsigned bad_windows;
+    uint64_t judged_overflows; /* Those that the budget has answered. */
+    uint64_t gave_way_ns;
+    bool told_of_full_link;
 };
 
 /* Gives up at once if the chip or the probe has no SWO. */

@@ -4,6 +4,8 @@
 
 #include "base/array.h"
 #include "base/os/clock.h"
+#include "targets/cortex_m/features.h"
+#include "targets/cortex_m/swo_budget.h"
 #include "targets/cortex_m/swo_plan.h"
 
 enum {
@@ -14,9 +16,14 @@ enum {
 
 #define TIME_IN_FLIGHT_S 0.005
 
+static double samples_in(const struct pp_swo_stream *stream, uint64_t cycles)
+{
+    return stream->period_cycles ? (double)cycles / stream->period_cycles : 0;
+}
+
 static void restart_ledger(struct pp_swo_stream *stream)
 {
-    double samples_per_s = (double)stream->settings.core_hz / stream->period_cycles;
+    double samples_per_s = samples_in(stream, stream->settings.core_hz);
     double carried_per_s = PP_MIN(samples_per_s, stream->link.baud / (5.0 * BITS_PER_BYTE));
     stream->ledger = (struct pp_loss_ledger){.in_flight = HELD_BY_DECODER + carried_per_s * TIME_IN_FLIGHT_S};
     stream->skip_step = true;
@@ -25,10 +32,25 @@ static void restart_ledger(struct pp_swo_stream *stream)
 static bool choose_period(struct pp_swo_stream *stream, pp_error *err)
 {
     const struct pp_swo_settings *settings = &stream->settings;
-    if (!settings->samples_per_s)
+    if (settings->samples_per_s)
+        stream->period_cycles = pp_swo_period_for_rate(settings->core_hz, settings->samples_per_s);
+    else if (stream->carries_events)
+        stream->period_cycles = pp_swo_budget_first_period(settings->core_hz, stream->link.baud);
+    else
         return pp_swo_plan_period(settings->core_hz, stream->link.baud, &stream->period_cycles, err);
-    stream->period_cycles = pp_swo_period_for_rate(settings->core_hz, settings->samples_per_s);
+    if (!stream->period_cycles && settings->keeps_samples)
+        stream->period_cycles = pp_swo_period_at_least(UINT32_MAX);
     return true;
+}
+
+/* The features come first, since one that is set aside needs no timestamps. */
+static bool start_events(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
+{
+    stream->stamped = false;
+    if (!pp_features_arm(run->features, err))
+        return false;
+    stream->carries_events = pp_features_send_events(run->features);
+    return !stream->carries_events || pp_swo_output_stamp(run->core, &stream->stamped, err);
 }
 
 bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run,
@@ -44,7 +66,7 @@ bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run
     while (!exact && !info->swo_shared && baud < pp_swo_least_baud(settings->core_hz))
         baud *= 2;
     if (!pp_swo_output_open(run->core, settings->trace_hz, baud, exact, &stream->link, err) ||
-        !choose_period(stream, err))
+        !start_events(stream, run, err) || !choose_period(stream, err))
         return false;
 
     const struct pp_trace_options options = {stream->link.framed ? PP_FRAMING_TPIU : PP_FRAMING_PLAIN,
@@ -67,12 +89,20 @@ static void announce(struct pp_swo_stream *stream, struct pp_run_context *run, u
                            stream->link.baud);
     pp_event_list_add_text(&run->events, PP_EVENT_SETTING, time_ns, PP_SETTING_FRAMING, "%s",
                            stream->link.framed ? "TPIU frames" : "plain");
+    if (stream->stamped)
+        pp_event_list_add_text(&run->events, PP_EVENT_SETTING, time_ns, PP_SETTING_TRACE_TICK, "1");
+}
+
+uint64_t pp_swo_stream_heard(const struct pp_swo_stream *stream)
+{
+    struct pp_trace_status status = pp_trace_status(stream->decoder);
+    return stream->carries_events ? status.packets : status.samples;
 }
 
 /* Until there are samples, damage only means that the settings are wrong, and is no part of the profile. */
-static void pass_on_decoded(struct pp_swo_stream *stream, struct pp_run_context *run)
+static bool pass_on_decoded(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
 {
-    if (!stream->speaking && pp_trace_status(stream->decoder).samples)
+    if (!stream->speaking && pp_swo_stream_heard(stream))
         announce(stream, run, stream->drained_ns);
     for (size_t i = 0; i < stream->decoded.count && stream->drains_near_overrun; i++) {
         struct pp_event *event = &stream->decoded.events[i];
@@ -83,9 +113,11 @@ static void pass_on_decoded(struct pp_swo_stream *stream, struct pp_run_context 
     }
     stream->drains_near_overrun -= stream->drains_near_overrun != 0;
     struct pp_batch batch = pp_event_list_batch(&stream->decoded, PP_TIMES_ESTIMATED, 0);
+    bool ok = !stream->speaking || !batch.count || pp_features_take_trace(run->features, &batch, err);
     if (stream->speaking)
         pp_event_list_add_batch(&run->events, &batch);
     pp_event_list_clear(&stream->decoded);
+    return ok;
 }
 
 bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
@@ -100,13 +132,14 @@ bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *ru
     if (overran)
         stream->drains_near_overrun = DRAINS_NEAR_OVERRUN;
     uint64_t now_ns = pp_run_time(run);
+    bool ok = true;
     if (stream->bytes.size) {
         pp_trace_decode(stream->decoder, (const uint8_t *)stream->bytes.data, stream->bytes.size,
                         stream->drained_ns, now_ns, &stream->decoded);
-        pass_on_decoded(stream, run);
+        ok = pass_on_decoded(stream, run, err);
     }
     stream->drained_ns = now_ns;
-    return true;
+    return ok;
 }
 
 bool pp_swo_stream_discard(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
@@ -128,12 +161,13 @@ struct pp_loss_step pp_swo_stream_account(struct pp_swo_stream *stream, struct p
     struct pp_trace_status status = pp_trace_status(stream->decoder);
     const struct pp_trace_status *before = &stream->accounted;
     struct pp_loss_step step = {
-        .due = (double)cycles / stream->period_cycles,
+        .due = samples_in(stream, cycles),
         .arrived = status.samples + status.damaged_samples - before->samples - before->damaged_samples,
         .overflowed = status.overflows != before->overflows,
         .overran = stream->overran,
     };
-    bool countable = stream->speaking && before->samples && cycles && !stream->skip_step;
+    bool countable =
+        stream->speaking && stream->period_cycles && before->samples && cycles && !stream->skip_step;
     stream->accounted = status;
     stream->overran = false;
     stream->skip_step = false;

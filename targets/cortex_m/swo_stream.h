@@ -9,15 +9,17 @@ struct pp_swo_settings {
     uint32_t core_hz, trace_hz;
     uint32_t baud;          /* The user's; 0 for the probe's usual rate. */
     uint32_t samples_per_s; /* The user's; 0 for as many as fit. */
+    bool keeps_samples;     /* They are never given up altogether for events. */
 };
 
 /* Start with one that is all zeros. */
 struct pp_swo_stream {
     bool open;
-    bool speaking; /* Samples have been decoded, and their period announced. */
+    bool speaking; /* Something has been heard, and the period announced. */
+    bool carries_events, stamped;
     struct pp_swo_settings settings;
     struct pp_swo_link link;
-    uint32_t period_cycles;
+    uint32_t period_cycles;              /* 0 if the samples have given way to events. */
     size_t output_depth, sampling_depth; /* Of the journal, before each part of the set-up. */
 
     struct pp_trace_decoder *decoder;
@@ -44,6 +46,9 @@ void pp_swo_stream_abandon(struct pp_swo_stream *stream, struct pp_run_context *
 bool pp_swo_stream_close(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err);
 
 void pp_swo_stream_free(struct pp_swo_stream *stream);
+
+/* How many packets have shown that the stream works: samples, or beside events any. */
+uint64_t pp_swo_stream_heard(const struct pp_swo_stream *stream);
 
 /* Decodes what has arrived. */
 bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err);

@@ -22,11 +22,12 @@ static struct seen date(struct pp_event_list *list)
     struct seen seen = {0};
     struct pp_trace_clock clock = {0};
     struct pp_batch batch = pp_event_list_batch(list, PP_TIMES_ESTIMATED, 0);
-    for (size_t i = 0; i <= list->count; i++) {
+    for (size_t i = 0; i < list->count; i++) {
         batch.events = list->events + i;
-        batch.count = i < list->count;
+        batch.count = 1;
         pp_trace_clock_add(&clock, &batch, (struct pp_dated_sink){note, &seen});
     }
+    pp_trace_clock_finish(&clock, (struct pp_dated_sink){note, &seen});
     pp_event_list_free(list);
     return seen;
 }
@@ -48,10 +49,8 @@ static void a_timestamp_dates_the_packets_before_it(void **state)
     pp_event_list_add(&list, PP_EVENT_ITM_WRITE, 0, 'a', 1);
     struct seen seen = date(&list);
     static const struct pp_moment expected[] = {
-        {PP_DATED_EXACTLY, 0, 40, 40, 0},
-        {PP_DATED_EXACTLY, 0, 40, 40, 0},
-        {PP_DATED_LATE, 0, 60, 40, 0},
-        {PP_UNDATED, 0, 60, 60, 0},
+        {PP_UNDATED, 0, 0, 0, 0},      {PP_DATED_EXACTLY, 0, 40, 40, 0}, {PP_DATED_EXACTLY, 0, 40, 40, 0},
+        {PP_DATED_LATE, 0, 60, 40, 0}, {PP_UNDATED, 0, 60, 60, 0},
     };
     assert_int_equal(seen.count, PP_COUNT(expected));
     for (size_t i = 0; i < seen.count; i++) {

@@ -67,6 +67,25 @@ static bool read_cores(const struct option *option, void *field, const char *tex
            refuse(option, text, "a core's number, from 0, or all", err);
 }
 
+static bool read_moment(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    return pp_parse_duration(text, field) || refuse(option, text, "a time such as 1.5s or 200ms", err);
+}
+
+static bool read_context(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    return pp_context_parse(text, field) || refuse(option, text, "thread, handlers or a handler's name", err);
+}
+
+static bool read_port(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    uint32_t port;
+    if (!pp_parse_u32(text, &port) || port > 31)
+        return refuse(option, text, "a port from 0 to 31", err);
+    *(uint32_t *)field |= UINT32_C(1) << port;
+    return true;
+}
+
 /* The words stand in the order of the field's enumerators. */
 static bool read_choice(const struct option *option, void *field, const char *text, pp_error *err)
 {
@@ -125,6 +144,10 @@ static const struct option options[] = {
     {"--rate", "", "RATE", SAMPLING, read_hz, FIELD(options.samples_per_s), "SWO samples a second"},
     {"--speed", "", "HZ", SAMPLING, read_hz, FIELD(options.probe.wire_hz),
      "of the debug wire; speeds up polling"},
+    {"--exceptions", "", NULL, SAMPLING, read_flag, FIELD(options.features.exceptions),
+     "count and time every interrupt"},
+    {"--itm-port", "", "N", SAMPLING, read_port, FIELD(options.features.itm_ports),
+     "let the firmware print to it (repeatable)"},
     {"--allow-halt", "", NULL, SAMPLING, read_flag, FIELD(options.allow_halt),
      "permit short stops of the core"},
     {"--max-halt", "", "TIME", SAMPLING, read_duration, FIELD(options.max_halt_ns),
@@ -137,6 +160,11 @@ static const struct option options[] = {
     {"--by", "", "function|file|line", SHOWING, read_choice, FIELD(summary.grouping),
      "what a row stands for"},
     {"--awake", "", NULL, SHOWING, read_flag, FIELD(summary.awake), "shares of the time awake"},
+    {"--in", "", "thread|handlers|NAME", SHOWING, read_context, FIELD(options.context),
+     "hotspots of that mode or handler alone"},
+    {"--from", "", "TIME", READING, read_moment, FIELD(options.range.from_ns),
+     "leave out a recording's start"},
+    {"--to", "", "TIME", READING, read_duration, FIELD(options.range.to_ns), "leave out its end"},
     {"--region", "", "NAME=START-END", SHOWING | PP_FOR_RECORD, read_item, FIELD(regions),
      "name code that no ELF has (repeatable)"},
     {"--source-map", "", "OLD=NEW", SHOWING, read_item, FIELD(source_maps),
@@ -202,6 +230,10 @@ bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enu
                         : pp_word_list_add(&arguments->operands, *words, err)))
             return false;
     }
+    const struct pp_time_range *range = &arguments->options.range;
+    if (range->to_ns && range->to_ns <= range->from_ns)
+        return pp_fail(err, PP_E_ARGUMENT, "--to (%g s) must be later than --from (%g s)",
+                       (double)range->to_ns / 1e9, (double)range->from_ns / 1e9);
     const char *probe = arguments->options.probe.spec;
     if (arguments->openocd_files.count && probe && strcasecmp(probe, "auto") != 0 &&
         strcasecmp(probe, "openocd") != 0)

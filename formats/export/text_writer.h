@@ -1,0 +1,16 @@
+/* text_writer.h: what the parts of the text report share. */
+#pragma once
+#include "base/buffer.h"
+#include "profile/summary.h"
+
+struct pp_figure {
+    char text[32];
+};
+
+/* "1,234,567" */
+struct pp_figure pp_grouped(uint64_t count);
+
+/* The parts after the hotspots, for the table in text.c. Each writes nothing if `core` does not have it, and
+ * otherwise begins with a blank line. `of_core` is "", or " on core 1" where there are several. */
+void pp_text_exceptions(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
+void pp_text_itm(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
