@@ -58,6 +58,8 @@ static bool parse_test(struct pp_register_test *test, const char *value, pp_erro
         return false;
     if (numbers.count < 3 || numbers.items[0] % 4)
         return pp_fail(err, PP_E_FORMAT, "expected a word's ADDRESS, a MASK, and a VALUE");
+    if (!numbers.items[1])
+        return pp_fail(err, PP_E_FORMAT, "the MASK has no bits");
     *test = (struct pp_register_test){.address = numbers.items[0], .mask = numbers.items[1]};
     for (size_t i = 2; i < numbers.count; i++) {
         if (numbers.items[i] & ~test->mask)
@@ -71,9 +73,7 @@ static bool parse_test(struct pp_register_test *test, const char *value, pp_erro
 static bool read_test(struct pp_chip *chip, void *field, const char *value, pp_error *err)
 {
     (void)chip;
-    struct pp_register_test *test = field;
-    return test->values.count ? pp_fail(err, PP_E_FORMAT, "only one register can be given")
-                              : parse_test(test, value, err);
+    return parse_test(field, value, err);
 }
 
 static bool read_block(struct pp_chip *chip, void *field, const char *value, pp_error *err)
@@ -254,9 +254,49 @@ bool pp_chip_read_own_keys(const struct pp_chip *chip, pp_ini_handler *handler, 
     return true;
 }
 
+struct reading {
+    struct pp_chip *chip;
+    bool given[PP_COUNT(keys)];
+    const char *step_section; /* Of the latest step. */
+    size_t loose_condition;   /* The number, from 1, of a condition that no step of its section follows. */
+    size_t step_to_blame;
+};
+
+static void end_section(struct reading *reading)
+{
+    size_t count = reading->chip->step_count;
+    if (!reading->loose_condition && count && reading->chip->steps[count - 1].purpose == PP_STEP_CONDITION)
+        reading->loose_condition = count;
+}
+
+static bool take_step(struct reading *reading, const struct key *key, const char *value, pp_error *err)
+{
+    if (strcmp(reading->step_section, key->section) != 0)
+        end_section(reading);
+    reading->step_section = key->section;
+    return add_step(reading->chip, key->purpose, key->action, value, err) &&
+           (reading->chip->step_count != reading->step_to_blame ||
+            pp_fail(err, PP_E_FORMAT, "no step follows this '%s' in [%s]", key->name, key->section));
+}
+
+static bool take_field(struct reading *reading, const struct key *key, const char *value, pp_error *err)
+{
+    bool adds_up = key->read == read_numbers || key->read == read_parts || key->read == read_core_port;
+    if (reading->given[key - keys] && !adds_up)
+        return pp_fail(err, PP_E_FORMAT, "'%s' is given twice in [%s]", key->name, key->section);
+    reading->given[key - keys] = true;
+    char *field = (char *)reading->chip + key->offset;
+    if (key->read)
+        return *value ? key->read(reading->chip, field, value, err)
+                      : pp_fail(err, PP_E_FORMAT, "'%s' has no value", key->name);
+    pp_text_printable(field, key->size, value);
+    return true;
+}
+
 static bool take_value(void *context, const char *section, const char *name, const char *value, pp_error *err)
 {
-    struct pp_chip *chip = context;
+    struct reading *reading = context;
+    struct pp_chip *chip = reading->chip;
     if (chip->architecture[0] && strncasecmp(section, chip->architecture, strlen(chip->architecture)) == 0)
         return keep_own_key(chip, section, name, value, err);
     if (strcmp(section, "memory") == 0)
@@ -274,23 +314,22 @@ static bool take_value(void *context, const char *section, const char *name, con
         pp_fail(err, PP_E_FORMAT, "unknown key '%s' in [%s]", name, section);
         return pp_hint(err, "did you mean '%s' in [%s]?", nearest->name, nearest->section);
     }
-    if (!nearest->size)
-        return add_step(chip, nearest->purpose, nearest->action, value, err);
-    char *field = (char *)chip + nearest->offset;
-    if (nearest->read)
-        return nearest->read(chip, field, value, err);
-    pp_text_printable(field, nearest->size, value);
-    return true;
+    return nearest->size ? take_field(reading, nearest, value, err) : take_step(reading, nearest, value, err);
 }
 
 bool pp_chip_parse(struct pp_chip *chip, const char *family, const char *origin, const char *text,
                    size_t size, pp_error *err)
 {
-    *chip = (struct pp_chip){0};
+    /* A loose condition shows only after its line, so a second reading stops at it and names the line. */
+    struct reading reading = {0};
+    do {
+        *chip = (struct pp_chip){0};
+        reading =
+            (struct reading){.chip = chip, .step_section = "", .step_to_blame = reading.loose_condition};
+        if (!pp_ini_parse(text, size, origin, take_value, &reading, err))
+            return false;
+        end_section(&reading);
+    } while (reading.loose_condition);
     pp_text_printable(chip->family, sizeof chip->family, family);
-    if (!pp_ini_parse(text, size, origin, take_value, chip, err))
-        return false;
-    if (chip->step_count && chip->steps[chip->step_count - 1].purpose == PP_STEP_CONDITION)
-        return pp_fail(err, PP_E_FORMAT, "%s ends with an 'if' or 'unless' that no step follows", origin);
     return chip->description[0] || pp_fail(err, PP_E_FORMAT, "%s has no description in [chip]", origin);
 }

@@ -112,6 +112,30 @@ bool pp_chip_would_change(const struct pp_chip *chip, enum pp_step_purpose purpo
     return !walk.failed;
 }
 
+bool pp_chip_check_block_clocks(const struct pp_chip *chip, struct pp_probe *probe,
+                                struct pp_journal *journal, uint32_t *changed, pp_error *err)
+{
+    const struct pp_step *end = chip->steps + chip->step_count;
+    const struct pp_step *unlock = chip->steps;
+    while (unlock < end && unlock->action != PP_STEP_UNLOCK)
+        unlock++;
+    *changed = 0;
+    if (unlock == end || !pp_journal_depth(journal))
+        return true;
+    struct walk walk = {.chip = chip, .purpose = PP_STEP_FOR_SWO, .probe = probe, .err = err};
+    for (const struct pp_step *step; !*changed && (step = next_step(&walk)) && step < unlock;) {
+        bool holds = step->action == PP_STEP_COMMAND;
+        uint32_t bits;
+        if (!holds && !pp_register_test_run(probe, &step->bits, &holds, &bits, err))
+            return false;
+        *changed = holds ? 0 : step->bits.address;
+    }
+    for (; *changed && unlock < end; unlock++)
+        if (unlock->action == PP_STEP_UNLOCK)
+            pp_journal_forget_block(journal, unlock->bits.address);
+    return !walk.failed;
+}
+
 bool pp_chip_has_steps(const struct pp_chip *chip, enum pp_step_purpose purpose)
 {
     for (size_t i = 0; i < chip->step_count; i++)

@@ -17,6 +17,11 @@ bool pp_chip_apply(const struct pp_chip *chip, enum pp_step_purpose purpose, str
 bool pp_chip_would_change(const struct pp_chip *chip, enum pp_step_purpose purpose, struct pp_probe *probe,
                           bool *changes, pp_error *err);
 
+/* The SWO steps before the first `unlock` give the unlocked blocks their clock. If one no longer holds,
+ * `*changed` gets its register and `journal` gives those blocks up; else it gets 0. */
+bool pp_chip_check_block_clocks(const struct pp_chip *chip, struct pp_probe *probe,
+                                struct pp_journal *journal, uint32_t *changed, pp_error *err);
+
 bool pp_chip_has_steps(const struct pp_chip *chip, enum pp_step_purpose purpose);
 
 /* Registers that `journal` has changed show our own use of the pin, and are passed over. */

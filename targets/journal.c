@@ -9,6 +9,7 @@
 
 enum {
     MOST_ENTRIES = 96,
+    BLOCK_SIZE = 0x1000,
     LOCK_ACCESS = 0xFB0,
     LOCK_STATUS = 0xFB4,
     LOCK_CLOSED = 1 << 1,
@@ -173,6 +174,8 @@ static bool undo_entry(struct pp_journal *journal, const struct entry *entry, bo
 {
     if (entry->kind == COMMAND)
         return !entry->after || pp_probe_write_word(journal->probe, entry->address, entry->before, err);
+    if (!entry->mask)
+        return true;
     uint32_t word;
     if (!pp_probe_read_word(journal->probe, entry->address, &word, err))
         return false;
@@ -218,6 +221,13 @@ bool pp_journal_forget(struct pp_journal *journal, unsigned group, pp_error *err
         if (entry->group == group)
             entry->mask = entry->before = entry->after = 0;
     return store(journal, err);
+}
+
+void pp_journal_forget_block(struct pp_journal *journal, uint32_t base)
+{
+    for (struct entry *entry = journal->entries; entry < journal->entries + journal->count; entry++)
+        if (entry->address - base < BLOCK_SIZE)
+            entry->mask = entry->before = entry->after = 0;
 }
 
 /* The bits of an entry that no later one has changed again. */

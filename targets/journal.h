@@ -36,6 +36,9 @@ bool pp_journal_undo(struct pp_journal *journal, size_t depth, pp_error *err);
 /* Makes the group's changes permanent. */
 bool pp_journal_forget(struct pp_journal *journal, unsigned group, pp_error *err);
 
+/* Gives up the changes to a CoreSight block that may no longer be touched. */
+void pp_journal_forget_block(struct pp_journal *journal, uint32_t base);
+
 enum {
     PP_JOURNAL_ALL_GROUPS = 0
 };

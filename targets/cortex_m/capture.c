@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/os/clock.h"
+#include "targets/chip_steps.h"
 #include "targets/cortex_m/disruptions.h"
 #include "targets/cortex_m/features.h"
 #include "targets/cortex_m/registers.h"
@@ -271,7 +272,8 @@ static bool find_tampering(struct pp_capture *capture, uint32_t *changed, pp_err
         return false;
     if (*changed || !stream->open)
         return true;
-    if (!pp_journal_check(core->journal, PP_CHANGE_SAMPLING, changed, err) ||
+    if (!pp_chip_check_block_clocks(&core->chip, core->probe, core->journal, changed, err) ||
+        (!*changed && !pp_journal_check(core->journal, PP_CHANGE_SAMPLING, changed, err)) ||
         (!*changed && !pp_journal_check(core->journal, PP_CHANGE_OUTPUT, changed, err)))
         return false;
     pp_error cause;

@@ -33,6 +33,11 @@ const char *pp_register_name(uint32_t address, char name[32])
     return name;
 }
 
+uint32_t pp_core_output_register(const struct pp_core *core, uint32_t of_tpiu)
+{
+    return core->chip.swo_block ? core->chip.swo_block + (of_tpiu - TPIU) : of_tpiu;
+}
+
 static bool refuse_other_family(struct pp_core *core, const char *why, pp_error *err)
 {
     struct pp_chip found;
@@ -125,6 +130,19 @@ static bool enable_trace(struct pp_core *core, pp_error *err)
                              err);
 }
 
+/* The notes of a killed run hold one family's addresses, so the chip is identified before they are opened. */
+static bool identify_chip(struct pp_core *core, bool named, pp_error *err)
+{
+    core->journal = pp_journal_new(core->probe, NULL, err);
+    if (!core->journal || !enable_trace(core, err) ||
+        !pp_identify_designer(core->probe, &core->identity, err) || !choose_chip(core, named, err) ||
+        !pp_journal_undo(core->journal, 0, err))
+        return false;
+    pp_journal_free(core->journal);
+    core->journal = NULL;
+    return true;
+}
+
 struct pp_core *pp_core_attach(struct pp_probe *probe, const struct pp_core_options *options, pp_error *err)
 {
     struct pp_core *core = calloc(1, sizeof *core);
@@ -137,9 +155,8 @@ struct pp_core *pp_core_attach(struct pp_probe *probe, const struct pp_core_opti
     bool ok = (!options->target || pp_catalog_find(options->target, &core->chip, core->target_name, err)) &&
               pp_identify_core(probe, &core->identity, err);
     core->port = probe->info.port;
-    ok = ok && pp_leftovers_take_over(core, options->journal_on_disk, err) && enable_trace(core, err) &&
-         pp_identify_designer(probe, &core->identity, err) && choose_chip(core, options->target, err);
-    if (!ok) {
+    if (!ok || !identify_chip(core, options->target, err) ||
+        !pp_leftovers_take_over(core, options->journal_on_disk, err) || !enable_trace(core, err)) {
         pp_core_detach(core, NULL);
         return NULL;
     }
@@ -161,8 +178,12 @@ static bool reach(struct pp_core *core, const struct pp_core *known, pp_error *e
     if (!probe->ops->select_port(probe, core->chip.core_ports[core->index], err))
         return false;
     core->port = probe->info.port;
-    if (!same_port(core->port, known->port))
-        return pp_identify_core(probe, &core->identity, err);
+    if (!same_port(core->port, known->port)) {
+        bool ok = pp_identify_core(probe, &core->identity, err);
+        core->identity.designer = known->identity.designer;
+        core->identity.rom_part = known->identity.rom_part;
+        return ok;
+    }
     pp_fail(err, PP_E_UNSUPPORTED, "the probe is set up for only one core");
     return pp_hint(err, "give OpenOCD a config file that creates a target for each core");
 }
@@ -263,7 +284,10 @@ static bool regain_trace_access(struct pp_core *core, pp_error *err)
 bool pp_core_undo(struct pp_core *core, size_t depth, pp_error *err)
 {
     bool took;
-    if (!regain_trace_access(core, err) || !firmware_took_output(core, &took, err))
+    uint32_t changed;
+    bool has_steps = core->chip_known && !core->index;
+    if ((has_steps && !pp_chip_check_block_clocks(&core->chip, core->probe, core->journal, &changed, err)) ||
+        !regain_trace_access(core, err) || !firmware_took_output(core, &took, err))
         return false;
     if (took)
         pp_journal_forget(core->journal, PP_CHANGE_OUTPUT, NULL);

@@ -57,5 +57,8 @@ bool pp_core_prepare(struct pp_core *core, pp_error *err);
 /* Undoes changes down to a journal depth. If the firmware has begun to print meanwhile, its way out stays. */
 bool pp_core_undo(struct pp_core *core, size_t depth, pp_error *err);
 
+/* Where a register of the TPIU is on this chip: a separate SWO block has them at the same offsets. */
+uint32_t pp_core_output_register(const struct pp_core *core, uint32_t of_tpiu);
+
 /* "TPIU_ACPR" and the like, or the address. */
 const char *pp_register_name(uint32_t address, char name[32]);

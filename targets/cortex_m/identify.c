@@ -121,8 +121,9 @@ bool pp_identify_match(struct pp_probe *probe, const struct pp_identity *identit
     *match = PP_MATCH_NONE;
     uint32_t of_port = identity->port_designer;
     /* Some probes cannot read TARGETID, which may be all that tells the family. */
-    bool on_trust = named && !of_port && !chip->identity.values.count && identity->designer == DESIGNER_ARM;
-    bool genuine = on_trust || names_either(&chip->designers, of_port, identity->designer) ||
+    bool on_trust = named && !of_port && !chip->identity.values.count;
+    bool genuine = (on_trust && identity->designer == DESIGNER_ARM) ||
+                   names_either(&chip->designers, of_port, identity->designer) ||
                    (named && (!(chip->designers.count + chip->named_designers.count) ||
                               names_either(&chip->named_designers, of_port, identity->designer)));
     bool other_vendor =

@@ -5,6 +5,7 @@
 
 #include "base/os/path.h"
 #include "base/warning.h"
+#include "targets/chip_steps.h"
 #include "targets/cortex_m/registers.h"
 #include "targets/state_file.h"
 
@@ -16,12 +17,15 @@ struct search {
 
 /* The killed run may have reached this board another way, and so have kept its notes under another name. They
  * are this board's if they are for the same core, left samples running, and every register still agrees. */
-static bool describes_this_board(struct pp_journal *journal, struct pp_probe *probe)
+static bool describes_this_board(const struct pp_core *core)
 {
+    struct pp_journal *journal = core->journal;
+    struct pp_probe *probe = core->probe;
     uint32_t bits;
     uint32_t control;
     uint32_t changed;
-    return pp_journal_original(journal, TPIU_ACPR, &bits) &&
+    return pp_journal_original(journal, pp_core_output_register(core, TPIU_ACPR), &bits) &&
+           pp_chip_check_block_clocks(&core->chip, probe, journal, &changed, NULL) && !changed &&
            pp_probe_read_word(probe, DWT_CTRL, &control, NULL) && control & DWT_CTRL_PCSAMPLENA &&
            pp_journal_check(journal, PP_CHANGE_SAMPLING, &changed, NULL) && !changed &&
            pp_journal_check(journal, PP_JOURNAL_ALL_GROUPS, &changed, NULL) && !changed;
@@ -36,7 +40,7 @@ static bool try_orphan(void *context, const char *path)
     struct pp_file *file = pp_file_claim(path, NULL);
     struct pp_journal *own = core->journal;
     core->journal = file ? pp_journal_new(core->probe, file, NULL) : NULL;
-    if (core->journal && describes_this_board(core->journal, core->probe) && pp_core_undo(core, 0, NULL)) {
+    if (core->journal && describes_this_board(core) && pp_core_undo(core, 0, NULL)) {
         search->cleaned = true;
         pp_path_remove(path);
     }
@@ -50,10 +54,11 @@ bool pp_leftovers_take_over(struct pp_core *core, bool on_disk, pp_error *err)
 {
     char folder[PP_PATH_SIZE];
     char which[24] = "";
-    char suffix[48];
+    char suffix[64];
     if (core->index)
         snprintf(which, sizeof which, "-core%u", core->index);
-    snprintf(suffix, sizeof suffix, "-%08" PRIx32 "%s.journal", core->identity.cpuid, which);
+    snprintf(suffix, sizeof suffix, "-%08" PRIx32 "-%03" PRIx32 "-%03" PRIx32 "%s.journal",
+             core->identity.cpuid, core->identity.designer, core->identity.rom_part, which);
     if (on_disk && !pp_state_file_claim(core->probe, suffix, folder, &core->journal_file, &core->notes, err))
         return false;
     core->journal = pp_journal_new(core->probe, core->journal_file, err);

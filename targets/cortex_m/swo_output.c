@@ -30,12 +30,6 @@ static bool set_output(struct pp_core *core, uint32_t address, uint32_t mask, ui
     return set_bits(core, PP_CHANGE_OUTPUT, address, mask, value, mask, err);
 }
 
-/* A separate SWO block has the TPIU's registers at the same offsets. */
-static uint32_t output_register(const struct pp_core *core, uint32_t of_tpiu)
-{
-    return core->chip.swo_block ? core->chip.swo_block + (of_tpiu - TPIU) : of_tpiu;
-}
-
 bool pp_swo_output_check_pin(struct pp_core *core, pp_error *err)
 {
     bool free_pin = core->take_swo_pin;
@@ -104,14 +98,14 @@ static bool start_itm(struct pp_core *core, uint32_t ports, pp_error *err)
 static bool set_line_format(struct pp_core *core, struct pp_swo_link *link, pp_error *err)
 {
     uint32_t features;
-    if (!pp_probe_read_word(core->probe, output_register(core, TPIU_DEVID), &features, err))
+    if (!pp_probe_read_word(core->probe, pp_core_output_register(core, TPIU_DEVID), &features, err))
         return false;
     if (!(features & TPIU_DEVID_NRZ))
         return pp_fail(err, PP_E_UNSUPPORTED,
                        "the chip's TPIU cannot send the UART coding that the probe reads");
     /* A separate block has neither a parallel port nor a formatter. */
     if (core->chip.swo_block)
-        return set_output(core, output_register(core, TPIU_SPPR), TPIU_SPPR_MODE, TPIU_SPPR_NRZ, err);
+        return set_output(core, pp_core_output_register(core, TPIU_SPPR), TPIU_SPPR_MODE, TPIU_SPPR_NRZ, err);
     if (!set_bits(core, PP_CHANGE_OUTPUT, TPIU_CSPSR, UINT32_MAX, 1, 0, err) ||
         !set_output(core, TPIU_SPPR, TPIU_SPPR_MODE, TPIU_SPPR_NRZ, err))
         return false;
@@ -127,7 +121,7 @@ static bool set_line_format(struct pp_core *core, struct pp_swo_link *link, pp_e
 
 static bool set_divider(struct pp_core *core, uint32_t divider, pp_error *err)
 {
-    return set_output(core, output_register(core, TPIU_ACPR), UINT16_MAX, divider - 1, err);
+    return set_output(core, pp_core_output_register(core, TPIU_ACPR), UINT16_MAX, divider - 1, err);
 }
 
 /* The receiver may grant another rate than was asked, and the chip must then be able to come near that. */
@@ -140,7 +134,7 @@ static bool agree_on_baud(struct pp_core *core, uint32_t trace_hz, uint32_t most
         !set_divider(core, link->divider, err) || !probe->ops->swo_start(probe, &granted, link->divider, err))
         return false;
     link->capturing = true;
-    if (!pp_journal_accept(core->journal, output_register(core, TPIU_ACPR), err))
+    if (!pp_journal_accept(core->journal, pp_core_output_register(core, TPIU_ACPR), err))
         return false;
     link->divider = (uint32_t)PP_MAX(lround((double)trace_hz / PP_MAX(granted, 1)), 1);
     link->baud = granted;

@@ -1,3 +1,5 @@
 pp_test(journal LINK pp_targets)
 pp_test(swo_arithmetic LINK pp_targets)
 add_subdirectory(k3)
+pp_test(chip_families LINK pp_targets)
+pp_test(chip_file LINK pp_targets)
