@@ -254,7 +254,12 @@ static void check_swo(struct doctor *doctor)
     const char *loss = NULL;
     for (size_t i = 0; i < PP_COUNT(losses) && !loss; i++)
         loss = warning_text(doctor, losses[i]);
-    if (findings->swo_failure)
+    const struct pp_core *core = doctor->core;
+    bool chip_has_none =
+        core->identity.baseline || core->index || (core->chip_known && !core->chip.swo_pin[0]);
+    if (findings->swo_failure && chip_has_none && !findings->pcsr_absent)
+        report(doctor, SWO, PP_GRADE_SKIPPED, "", "%s", findings->swo_failure);
+    else if (findings->swo_failure)
         report(doctor, SWO, findings->pcsr_absent ? PP_GRADE_FAILED : PP_GRADE_WARNING,
                "mend that for more samples, or go on without SWO: polling takes over by itself", "%s",
                findings->swo_failure);

@@ -16,6 +16,21 @@ struct parse {
     bool failed;
 };
 
+/* Text that was copied from a web page has no-break spaces. */
+static void copy_with_plain_blanks(char *line, const char *text, int length)
+{
+    char *out = line;
+    for (int i = 0; i < length; i++) {
+        bool no_break = i + 1 < length && memcmp(text + i, "\xC2\xA0", 2) == 0;
+        i += no_break;
+        if (!no_break && (out > line || !isblank((unsigned char)text[i])))
+            *out++ = text[i];
+        else if (out > line)
+            *out++ = ' ';
+    }
+    *out = '\0';
+}
+
 /* Hands inih one line at a time, without the indentation that it would take for a continued value, and
  * without the comment. */
 static char *next_line(char *line, int size, void *stream)
@@ -43,7 +58,7 @@ static char *next_line(char *line, int size, void *stream)
             !pp_fail(&parse->cause, PP_E_FORMAT, "longer than %d characters", PP_INI_LONGEST_LINE);
     if (parse->failed)
         return NULL;
-    snprintf(line, (size_t)size, "%.*s", length, start);
+    copy_with_plain_blanks(line, start, length);
     return line;
 }
 

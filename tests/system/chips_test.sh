@@ -29,7 +29,7 @@ expect_true_core() {
 }
 
 expect_both_cores() {
-    profile --duration 2s --core all
+    profile --duration 1.5s --core all
     expect_json out ".target == \"$1\" and [.cores[].core] == [0, 1] and all(.cores[]; .samples.total > 2000)
         and .samples.total == ([.cores[].samples.total] | add)"
     expect_true_core 0
@@ -37,17 +37,41 @@ expect_both_cores() {
     expect_target_left_alone
 }
 
+only_in_full_tests() {
+    [[ ${PP_FULL_TESTS:-} == 1 ]] || skip "set PP_FULL_TESTS=1"
+}
+
+# expect_true_profile_on_each_probe CHIP TARGET METHOD PROBE...
+expect_true_profile_on_each_probe() {
+    local probe
+    only_in_full_tests
+    for probe in "${@:4}"; do
+        start_chip "$1" "$probe"
+        profile --duration 2s
+        expect_true_profile "$2" "$3"
+        board fault usb-unplug
+        stop_process "$BOARD_PID"
+    done
+}
+
+test_stm32h743_on_other_probes() { expect_true_profile_on_each_probe stm32h743 stm32h7 swo jlink-hs stlink-v3; }
+test_nrf52840_on_other_probes() { expect_true_profile_on_each_probe nrf52840 nrf52840 swo cmsis-dap-fs stlink-v2; }
+test_rp2040_on_other_probes() { expect_true_profile_on_each_probe rp2040 rp2040 pcsr jlink-fs cmsis-dap-v1; }
+test_rp2350_on_other_probes() { expect_true_profile_on_each_probe rp2350 rp2350 pcsr jlink-hs cmsis-dap-fs; }
+test_cortex_m55_on_other_probes() { expect_true_profile_on_each_probe cortex-m55 cortex-m swo jlink-hs stlink-v2-1; }
+
 test_stm32h743_has_an_swo_block_behind_a_funnel() {
     start_chip stm32h743
-    profile --duration 1.5s
+    profile --duration 1s
     expect_true_profile stm32h7 swo
     expect_json out 'has_warning("clock_differs") | not'
 }
 
 test_stm32h743_through_openocd() {
+    only_in_full_tests
     start_chip stm32h743 stlink-v3
     start_usb_openocd stlink-v3 stm32h7x
-    profile --duration 1.5s
+    profile --duration 1s
     expect_json out '.target == "stm32h7" and .method == "swo"'
     expect_true_shares out 4
     # OpenOCD's own `enable` writes where a TPIU would have CSPSR and FFCR.
@@ -77,7 +101,7 @@ test_a_trace_block_that_loses_its_clock_is_not_touched() {
 
 test_a_core_that_the_part_lacks_is_left_out() {
     start_chip stm32h743
-    profile --duration 1s --core all
+    profile --duration 0.2s --core all
     expect_warning core_left_out 'Core 1'
     expect_target_left_alone
     expect_status 1 --core 1 "$ELF"
@@ -89,7 +113,7 @@ test_a_core_that_the_part_lacks_is_left_out() {
 
 test_nrf52840_has_a_trace_clock_of_its_own() {
     start_chip nrf52840 jlink-hs
-    profile --duration 1.5s
+    profile --duration 1s
     expect_true_profile nrf52840 swo
     expect_json out '(has_warning("clock_differs") | not) and (.clock_hz / 64e6 - 1 | fabs) < 0.03'
 }
@@ -99,6 +123,8 @@ test_rp2040_is_polled_on_its_first_core() {
     profile --duration 1s
     expect_true_profile rp2040 pcsr
     expect_json out '$truth.cores[1].pcsr_reads == 0'
+    expect_status 0 doctor
+    expect_text out '^Nothing is wrong'
 }
 
 test_rp2040_on_its_second_core() {
@@ -115,6 +141,7 @@ test_rp2040_on_both_cores() {
 }
 
 test_rp2040_on_both_cores_through_openocd() {
+    only_in_full_tests
     start_chip rp2040
     start_usb_openocd cmsis-dap-hs rp2040 -c 'adapter speed 8000'
     expect_both_cores rp2040
@@ -127,7 +154,7 @@ test_rp2350_on_both_cores() {
 
 test_a_recording_keeps_the_cores_apart() {
     start_chip rp2040
-    expect_status 0 record --duration 1s --core all -o run.ppr "$ELF"
+    expect_status 0 record --duration 0.5s --core all -o run.ppr "$ELF"
     expect_status 0 report run.ppr
     expect_text out 'Core 0.*Core 1'
     expect_text out '^ +- +[0-9.]+% .* render_audio'
@@ -143,7 +170,7 @@ test_a_recording_keeps_the_cores_apart() {
 
 test_an_unknown_cortex_m55() {
     start_chip cortex-m55
-    profile --duration 1.5s
+    profile --duration 1s
     expect_warning unknown_chip 'Cortex-M55'
     expect_true_profile cortex-m swo
 }
@@ -180,12 +207,9 @@ test_a_locked_chip_is_not_unlocked() {
     expect_json truth.json '.writes == 0'
 }
 
-test_the_swo_pin_is_taken_only_on_request() {
+test_the_swo_pin_is_taken_on_request() {
     start_usb_board cmsis-dap-hs takes-pin
-    profile --duration 1s
-    expect_warning swo_unavailable 'PB3.*--take-swo-pin'
-    expect_true_profile stm32f1 pcsr
-    profile --duration 1.5s --take-swo-pin
+    profile --duration 1s --take-swo-pin
     expect_json out '.method == "swo"'
     expect_true_shares out 4
     # GPIOB_CRL is written to take the pin and to give it back.

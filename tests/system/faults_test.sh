@@ -45,7 +45,7 @@ test_firmware_that_uses_the_swo_pin() {
     start_board takes-pin
     start_openocd
     profile --duration 1.5s
-    expect_polling_after swo_unavailable 'the firmware uses the SWO pin, PB3'
+    expect_polling_after swo_unavailable 'the firmware uses the SWO pin, PB3.*--take-swo-pin'
     expect_json truth.json '.swo.samples_due == 0'
     expect_target_left_alone
 }

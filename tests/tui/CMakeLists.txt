@@ -6,3 +6,5 @@ set_tests_properties(${view_tests} PROPERTIES FIXTURES_REQUIRED demo_recording)
 
 pp_script_test(fixture_test.sh)
 set_tests_properties(fixture.records_the_demo_for_the_view PROPERTIES FIXTURES_SETUP demo_recording)
+
+pp_script_test(cores_test.sh)
