@@ -76,7 +76,7 @@ bool pp_catalog_target_selects(const char *named, uint32_t *values, size_t size,
 {
     size_t count = 0;
     for (size_t i = 0; i < (named ? 1 : pp_catalog_count()) && count + 1 < size; i++) {
-        struct pp_chip chip;
+        struct pp_chip chip = {0};
         char name[PP_CHIP_NAME_SIZE];
         if (!(named ? pp_catalog_find(named, &chip, name, err) : pp_catalog_chip(i, &chip, err)))
             return false;

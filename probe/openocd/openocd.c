@@ -99,7 +99,7 @@ static bool sample_pcs(struct pp_probe *probe, uint32_t *pcs, size_t *count, pp_
     struct openocd *openocd = openocd_of(probe);
     if (!openocd->sampler)
         return pp_fail(err, PP_E_UNSUPPORTED, "OpenOCD's profile command is of no use here");
-    return pp_openocd_sampler_take(openocd->sampler, openocd->rpc, pcs, count, err);
+    return pp_openocd_sampler_take(openocd->sampler, openocd->rpc, openocd->targets.in_use, pcs, count, err);
 }
 
 static bool swo_start(struct pp_probe *probe, uint32_t *baud, uint32_t divider, pp_error *err)

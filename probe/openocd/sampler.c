@@ -12,6 +12,7 @@
 #include "base/event.h"
 #include "base/os/file.h"
 #include "base/os/path.h"
+#include "probe/openocd/targets.h"
 #include "probe/probe.h"
 #include "protocols/gmon.h"
 #include "protocols/tcl_rpc.h"
@@ -23,13 +24,19 @@ enum {
     LARGEST_FILE = 16 << 20,
 };
 
-struct pp_openocd_sampler {
-    char folder[PP_PATH_SIZE], path[PP_PATH_SIZE + 16];
-    struct pp_buffer file;
+/* Where one core has been seen to run. */
+struct code_map {
     uint32_t windows[MOST_WINDOWS];
     size_t window_count;
     unsigned rounds_until_survey;
     bool sees_hidden; /* Some samples are 0xFFFFFFFF, which no histogram holds. */
+};
+
+struct pp_openocd_sampler {
+    char folder[PP_PATH_SIZE], path[PP_PATH_SIZE + 16];
+    struct pp_buffer file;
+    struct code_map maps[PP_OPENOCD_MOST_TARGETS];
+    struct code_map *map; /* Of the core that is being sampled. */
 };
 
 struct burst {
@@ -59,11 +66,11 @@ void pp_openocd_sampler_free(struct pp_openocd_sampler *sampler)
 static void add_window(struct pp_openocd_sampler *sampler, uint32_t address)
 {
     uint32_t start = address & ~(uint32_t)(WINDOW_BYTES - 1);
-    for (size_t i = 0; i < sampler->window_count; i++)
-        if (sampler->windows[i] == start)
+    for (size_t i = 0; i < sampler->map->window_count; i++)
+        if (sampler->map->windows[i] == start)
             return;
-    if (sampler->window_count < MOST_WINDOWS && start + WINDOW_BYTES != 0)
-        sampler->windows[sampler->window_count++] = start;
+    if (sampler->map->window_count < MOST_WINDOWS && start + WINDOW_BYTES != 0)
+        sampler->map->windows[sampler->map->window_count++] = start;
 }
 
 static void add_pcs(uint32_t *pcs, size_t *count, uint32_t pc, uint32_t repeats)
@@ -128,10 +135,10 @@ static bool run_burst(struct burst *burst, struct pp_rpc *rpc, const char *range
 static bool visit_windows(struct pp_openocd_sampler *sampler, struct pp_rpc *rpc, uint32_t *pcs,
                           size_t *count, uint32_t *drawn, pp_error *err)
 {
-    for (size_t i = 0; i < sampler->window_count; i++) {
+    for (size_t i = 0; i < sampler->map->window_count; i++) {
         char range[32];
-        snprintf(range, sizeof range, "0x%" PRIx32 " 0x%" PRIx32, sampler->windows[i],
-                 sampler->windows[i] + WINDOW_BYTES);
+        snprintf(range, sizeof range, "0x%" PRIx32 " 0x%" PRIx32, sampler->map->windows[i],
+                 sampler->map->windows[i] + WINDOW_BYTES);
         struct burst burst = {.sampler = sampler, .pcs = pcs, .count = count};
         if (!run_burst(&burst, rpc, range, err))
             return false;
@@ -149,13 +156,13 @@ static bool survey(struct pp_openocd_sampler *sampler, struct pp_rpc *rpc, uint3
     if (!run_burst(&burst, rpc, "", err))
         return false;
     *hidden = burst.drawn - PP_MIN(burst.drawn, burst.seen);
-    sampler->sees_hidden |= *hidden != 0;
-    sampler->rounds_until_survey = ROUNDS_BETWEEN_SURVEYS;
+    sampler->map->sees_hidden |= *hidden != 0;
+    sampler->map->rounds_until_survey = ROUNDS_BETWEEN_SURVEYS;
     return true;
 }
 
-bool pp_openocd_sampler_take(struct pp_openocd_sampler *sampler, struct pp_rpc *rpc, uint32_t *pcs,
-                             size_t *count, pp_error *err)
+bool pp_openocd_sampler_take(struct pp_openocd_sampler *sampler, struct pp_rpc *rpc, size_t target,
+                             uint32_t *pcs, size_t *count, pp_error *err)
 {
     if (!sampler->folder[0]) {
         if (!pp_path_make_private(sampler->folder, NULL)) {
@@ -164,9 +171,11 @@ bool pp_openocd_sampler_take(struct pp_openocd_sampler *sampler, struct pp_rpc *
         }
         snprintf(sampler->path, sizeof sampler->path, "%s/gmon.out", sampler->folder);
     }
+    sampler->map = &sampler->maps[target];
     *count = 0;
     uint32_t hidden = 0;
-    bool needs_survey = sampler->sees_hidden || !sampler->rounds_until_survey || !sampler->window_count;
+    bool needs_survey =
+        sampler->map->sees_hidden || !sampler->map->rounds_until_survey || !sampler->map->window_count;
     if (needs_survey && !survey(sampler, rpc, &hidden, err))
         return false;
     add_pcs(pcs, count, PP_PC_HIDDEN, hidden);
@@ -178,8 +187,8 @@ bool pp_openocd_sampler_take(struct pp_openocd_sampler *sampler, struct pp_rpc *
         *count = 0;
     } else if (*count < drawn) {
         /* With one window, a missing sample proves that there is another. With more it may be chance. */
-        bool proven = sampler->window_count == 1 && !sampler->sees_hidden;
-        sampler->rounds_until_survey = proven ? 0 : sampler->rounds_until_survey - 1;
+        bool proven = sampler->map->window_count == 1 && !sampler->map->sees_hidden;
+        sampler->map->rounds_until_survey = proven ? 0 : sampler->map->rounds_until_survey - 1;
     }
     return true;
 }

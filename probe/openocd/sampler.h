@@ -8,6 +8,7 @@ struct pp_openocd_sampler;
 struct pp_openocd_sampler *pp_openocd_sampler_new(void);
 void pp_openocd_sampler_free(struct pp_openocd_sampler *sampler);
 
-/* As pp_probe_ops.sample_pcs. Gives nothing while `profile` could halt or resume the core. */
-bool pp_openocd_sampler_take(struct pp_openocd_sampler *sampler, struct pp_rpc *rpc, uint32_t *pcs,
-                             size_t *count, pp_error *err);
+/* As pp_probe_ops.sample_pcs, for the target in use, which has that index. Gives nothing while `profile`
+ * could halt or resume the core. */
+bool pp_openocd_sampler_take(struct pp_openocd_sampler *sampler, struct pp_rpc *rpc, size_t target,
+                             uint32_t *pcs, size_t *count, pp_error *err);

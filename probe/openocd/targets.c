@@ -51,7 +51,8 @@ static void identify_debug_port(struct pp_openocd_target *target, struct pp_rpc 
             (ask_debug_port(rpc, "dpreg", DP_DLPIDR) & INSTANCE_BITS) | (target->target_id & ~INSTANCE_BITS);
 }
 
-static void use(struct pp_openocd_target *target, struct pp_rpc *rpc, struct pp_probe_info *info)
+static void use(struct pp_openocd_targets *targets, struct pp_openocd_target *target, struct pp_rpc *rpc,
+                struct pp_probe_info *info)
 {
     pp_rpc_select_target(rpc, target->name);
     if (!target->opened && target->debug_port_id) {
@@ -59,6 +60,7 @@ static void use(struct pp_openocd_target *target, struct pp_rpc *rpc, struct pp_
         target->rom_table = base != UINT32_MAX && (base & 3) != 2 ? base & 0xFFFFF000 : 0;
     }
     target->opened = true;
+    targets->in_use = (size_t)(target - targets->items);
     info->port = target->port;
     info->debug_port_id = target->debug_port_id;
     info->target_id = target->target_id;
@@ -116,7 +118,7 @@ bool pp_openocd_targets_find(struct pp_openocd_targets *targets, struct pp_rpc *
         identify_debug_port(&targets->items[i], rpc, multidrop);
     if (named)
         return open_named(targets, rpc, *named, info, err);
-    use(chosen, rpc, info);
+    use(targets, chosen, rpc, info);
     return pp_rpc_watch(rpc, core_count == 1, err);
 }
 
@@ -161,7 +163,7 @@ bool pp_openocd_targets_select(struct pp_openocd_targets *targets, struct pp_rpc
         if (!same_debug_port || port.number != target->port.number)
             continue;
         bool first_use = !target->opened;
-        use(target, rpc, info);
+        use(targets, target, rpc, info);
         if (first_use && !examine(target, rpc, err))
             return false;
         if (port.upper_address && !check_large_addresses(target, rpc, err))

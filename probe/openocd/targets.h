@@ -3,14 +3,18 @@
 #include "probe/openocd/rpc.h"
 #include "probe/probe.h"
 
+enum {
+    PP_OPENOCD_MOST_TARGETS = 16
+};
+
 struct pp_openocd_targets {
     struct pp_openocd_target {
         char name[96];
         struct pp_access_port port;
         bool is_core, opened, large_addresses;
         uint32_t debug_port_id, target_id, rom_table;
-    } items[16];
-    size_t count;
+    } items[PP_OPENOCD_MOST_TARGETS];
+    size_t count, in_use;
 };
 
 /* Lists the Cortex-M cores and bare memory ports, and selects the first core that OpenOCD has examined.

@@ -163,7 +163,7 @@ bool pp_identify_family(struct pp_probe *probe, const struct pp_identity *identi
         struct pp_chip candidate;
         enum pp_match match = PP_MATCH_NONE;
         char why[96];
-        if (!pp_catalog_chip(i % count, &candidate, err))
+        if (!pp_catalog_chip(i < count ? i : i - count, &candidate, err))
             return false;
         bool has_turn = (candidate.designer_parts.count > 0) == (i < count) && !candidate.architecture[0];
         if (has_turn && !pp_identify_match(probe, identity, &candidate, false, &match, why, err))

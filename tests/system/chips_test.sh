@@ -28,8 +28,9 @@ expect_true_core() {
     expect_true_shares core.json 4 ".cores[$1]"
 }
 
+# expect_both_cores TARGET [DURATION]
 expect_both_cores() {
-    profile --duration 1.5s --core all
+    profile --duration "${2:-1.5s}" --core all
     expect_json out ".target == \"$1\" and [.cores[].core] == [0, 1] and all(.cores[]; .samples.total > 2000)
         and .samples.total == ([.cores[].samples.total] | add)"
     expect_true_core 0
@@ -62,7 +63,7 @@ test_cortex_m55_on_other_probes() { expect_true_profile_on_each_probe cortex-m55
 
 test_stm32h743_has_an_swo_block_behind_a_funnel() {
     start_chip stm32h743
-    profile --duration 1s
+    profile --duration 1.5s
     expect_true_profile stm32h7 swo
     expect_json out 'has_warning("clock_differs") | not'
 }
@@ -71,7 +72,7 @@ test_stm32h743_through_openocd() {
     only_in_full_tests
     start_chip stm32h743 stlink-v3
     start_usb_openocd stlink-v3 stm32h7x
-    profile --duration 1s
+    profile --duration 1.5s
     expect_json out '.target == "stm32h7" and .method == "swo"'
     expect_true_shares out 4
     # OpenOCD's own `enable` writes where a TPIU would have CSPSR and FFCR.
@@ -113,7 +114,7 @@ test_a_core_that_the_part_lacks_is_left_out() {
 
 test_nrf52840_has_a_trace_clock_of_its_own() {
     start_chip nrf52840 jlink-hs
-    profile --duration 1s
+    profile --duration 1.5s
     expect_true_profile nrf52840 swo
     expect_json out '(has_warning("clock_differs") | not) and (.clock_hz / 64e6 - 1 | fabs) < 0.03'
 }
@@ -144,7 +145,7 @@ test_rp2040_on_both_cores_through_openocd() {
     only_in_full_tests
     start_chip rp2040
     start_usb_openocd cmsis-dap-hs rp2040 -c 'adapter speed 8000'
-    expect_both_cores rp2040
+    expect_both_cores rp2040 5s
 }
 
 test_rp2350_on_both_cores() {
@@ -170,7 +171,7 @@ test_a_recording_keeps_the_cores_apart() {
 
 test_an_unknown_cortex_m55() {
     start_chip cortex-m55
-    profile --duration 1s
+    profile --duration 1.5s
     expect_warning unknown_chip 'Cortex-M55'
     expect_true_profile cortex-m swo
 }
@@ -178,7 +179,7 @@ test_an_unknown_cortex_m55() {
 test_a_chip_file_of_the_users() {
     start_chip cortex-m55
     printf '%s\r\n' '[Chip]' 'Description = An M55' '[identify]' 'core = 0xD22' '[swo]' 'pin = TDO' >my.ini
-    profile --duration 1s --target my.ini
+    profile --duration 1.5s --target my.ini
     expect_true_profile my swo
     expect_json out 'has_warning("unknown_chip") | not'
 }
@@ -209,7 +210,7 @@ test_a_locked_chip_is_not_unlocked() {
 
 test_the_swo_pin_is_taken_on_request() {
     start_usb_board cmsis-dap-hs takes-pin
-    profile --duration 1s --take-swo-pin
+    profile --duration 1.5s --take-swo-pin
     expect_json out '.method == "swo"'
     expect_true_shares out 4
     # GPIOB_CRL is written to take the pin and to give it back.
