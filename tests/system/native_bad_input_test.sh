@@ -135,14 +135,23 @@ test_a_pulled_cable() {
     for kind in $(kinds cmsis-dap-hs); do expect_recording_to_survive "$kind" usb-unplug 'was unplugged'; done
 }
 
-test_a_probe_that_fails_in_mid_run() {
+# expect_recordings_to_survive FAULT CAUSE
+expect_recordings_to_survive() {
     only_in_full_runs
     local kind
-    for kind in $(kinds); do
-        expect_recording_to_survive "$kind" usb-short-reply 'sent a short'
-        expect_recording_to_survive "$kind" usb-garbage-reply 'malformed reply|sent a short reply|reported a failure'
-        expect_recording_to_survive "$kind" usb-stall 'does not answer|short reply, or none'
-    done
+    for kind in $(kinds); do expect_recording_to_survive "$kind" "$@"; done
+}
+
+test_short_replies_in_mid_run() {
+    expect_recordings_to_survive usb-short-reply 'sent a short'
+}
+
+test_garbled_replies_in_mid_run() {
+    expect_recordings_to_survive usb-garbage-reply 'malformed reply|sent a short reply|reported a failure'
+}
+
+test_no_replies_in_mid_run() {
+    expect_recordings_to_survive usb-stall 'does not answer|short reply, or none'
 }
 
 test_what_an_earlier_program_left() {
