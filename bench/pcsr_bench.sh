@@ -14,13 +14,9 @@ KINDS=("$@")
 ((${#KINDS[@]})) || KINDS=(cmsis-dap-fs cmsis-dap-hs jlink-fs jlink-hs stlink-v2 stlink-v3)
 
 # Both count from the mark, so probeprof also pays for attaching, and for checking the clock and the ELF.
-# The run's length is modelled time too, or that cost would weigh more on a busy computer.
 probeprof_rate() {
     board mark
-    start_probeprof --format json --method pcsr --duration 600s "$@" "$ELF"
-    while kill -0 "$PROBEPROF_PID" && truth_holds '.link.modelled_s < 10'; do sleep 0.5; done
-    kill -INT "$PROBEPROF_PID"
-    finish_probeprof 0
+    profile --method pcsr --duration 10s "$@"
     board truth
     jq --slurpfile truth truth.json '.samples.total / $truth[0].link.modelled_s | round' out
 }
