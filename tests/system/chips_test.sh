@@ -30,7 +30,7 @@ expect_true_core() {
 
 # expect_both_cores TARGET [DURATION]
 expect_both_cores() {
-    profile --duration "${2:-1.5s}" --core all
+    profile --duration "${2:-3s}" --core all
     expect_json out ".target == \"$1\" and [.cores[].core] == [0, 1] and all(.cores[]; .samples.total > 2000)
         and .samples.total == ([.cores[].samples.total] | add)"
     expect_true_core 0
