@@ -5,7 +5,8 @@ add_library(sim_board STATIC
     board.c faults.c guest.c support.c
     chip/audit.c chip/bus.c chip/chip.c chip/dap.c chip/debug.c chip/dwt.c chip/face.c chip/identity.c
     chip/itm.c chip/nvic.c chip/peripherals.c chip/registers.c chip/tap.c chip/tpiu.c chip/wire.c
-    chip/comparators.c chip/counters.c chip/exception_trace.c chip/pmu.c chip/timestamps.c
+    chip/comparators.c chip/counters.c chip/exception_trace.c chip/mtb.c chip/pmu.c chip/timestamps.c
+    chip/faces/samd21.c wave.c
     chip/faces/cortex_m55.c chip/faces/nrf52840.c chip/faces/rp2.c chip/faces/stm32f103.c chip/faces/stm32h743.c
     core/player.c core/tape.c
     probe/cmsis_dap.c probe/cmsis_dap_wire.c probe/jlink.c probe/receiver.c probe/stlink.c probe/stlink_usb.c
@@ -16,7 +17,7 @@ target_compile_options(sim_board PRIVATE -O2 -fvisibility=hidden)
 
 # The same with cores that run their firmware.
 add_library(sim_live STATIC live.c core/cpu.c core/emulator.c core/timing.c program/loader.c)
-target_sources(sim_live PRIVATE core/data_hooks.c core/instruction.c)
+target_sources(sim_live PRIVATE core/data_hooks.c core/flow.c core/instruction.c)
 target_link_libraries(sim_live PUBLIC sim_board PkgConfig::SIM_LIBRARIES)
 target_compile_options(sim_live PRIVATE -O2 -fvisibility=hidden)
 

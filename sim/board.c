@@ -37,9 +37,11 @@ void sim_board_free(struct sim_board *board)
 {
     if (!board)
         return;
-    for (struct chip *chip = &board->chip; chip; chip = chip->next)
+    for (struct chip *chip = &board->chip; chip; chip = chip->next) {
         if (chip->core)
             chip->core->ops->free(chip->core);
+        free(chip->audit.stacks);
+    }
     free(board->chip.next);
     free(board->own_image);
     free(board);

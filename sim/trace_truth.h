@@ -6,7 +6,10 @@
 enum {
     SIM_EXCEPTIONS = 64,
     SIM_PMU_COUNTERS = 8,
-    SIM_MAX_WATCHED = 64
+    SIM_MAX_WATCHED = 64,
+    SIM_MAX_BRANCHES = 512,
+    SIM_MAX_STACKS = 8192,
+    SIM_MAX_FRAMES = 64
 };
 
 struct sim_spread {
@@ -45,6 +48,21 @@ struct sim_watched {
     uint64_t reads, writes;
 };
 
+struct sim_stack {
+    unsigned exception;
+    size_t depth;
+    struct sim_frame {
+        const char *function;
+        uint32_t address; /* the PC, and then where each caller will go on */
+    } frames[SIM_MAX_FRAMES];
+};
+
+struct sim_branch {
+    uint32_t source, destination; /* The source is 0 where the record's has its exception bit. */
+    const char *kind;
+    uint64_t count;
+};
+
 struct sim_trace_truth {
     /* By exception number: all the time, and while exception trace was on. */
     struct sim_handler handlers[SIM_EXCEPTIONS], traced_handlers[SIM_EXCEPTIONS];
@@ -60,4 +78,13 @@ struct sim_trace_truth {
     struct sim_watched watched[SIM_MAX_WATCHED]; /* the accesses that fell in a comparator's range */
     size_t watched_count;
     uint64_t data_packets, data_packets_lost;
+
+    double halted_ns, longest_halt_ns;
+    const struct sim_stack *stacks; /* at each halt */
+    size_t stack_count;
+
+    struct sim_branch branches[SIM_MAX_BRANCHES]; /* while the MTB was on */
+    size_t branch_count;
+    uint64_t mtb_records;
+    uint32_t mtb_lowest, mtb_end; /* the RAM that it wrote */
 };

@@ -52,6 +52,7 @@ void audit_mark(struct chip *first)
         audit_restart_profiles(chip);
         audit->truth = (struct sim_truth){0};
         audit->hazards = 0;
+        audit->halt_ns = 0;
         for (enum reg reg = 0; reg < REG_COUNT; reg++)
             audit->registers[reg] = (struct register_history){chip->regs[reg], chip->regs[reg], false};
     }
@@ -62,6 +63,30 @@ void audit_halt(struct chip *chip)
     struct sim_truth *truth = &chip->first->audit.truth;
     truth->halts++;
     truth->cores[chip->number].halts++;
+    chip->audit.halt_ns = 0;
+}
+
+void audit_halted_for(struct chip *chip, double span_ns)
+{
+    struct sim_trace_truth *truth = &chip->audit.truth.trace;
+    chip->audit.halt_ns += span_ns;
+    truth->halted_ns += span_ns;
+    if (chip->audit.halt_ns > truth->longest_halt_ns)
+        truth->longest_halt_ns = chip->audit.halt_ns;
+}
+
+struct sim_stack *audit_new_stack(struct chip *chip)
+{
+    struct audit *audit = &chip->audit;
+    struct sim_trace_truth *truth = &audit->truth.trace;
+    if (truth->stack_count == SIM_MAX_STACKS)
+        return NULL;
+    if (truth->stack_count == audit->stack_capacity) {
+        audit->stack_capacity = 2 * audit->stack_capacity + 16;
+        audit->stacks = sim_resize(audit->stacks, audit->stack_capacity, sizeof *audit->stacks);
+    }
+    truth->stacks = audit->stacks;
+    return &audit->stacks[truth->stack_count++];
 }
 
 void audit_pcsr_read(struct chip *chip)

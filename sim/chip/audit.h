@@ -33,6 +33,9 @@ struct audit {
     struct register_history registers[REG_COUNT];
     uint32_t hazards;
     bool sampling;
+    struct sim_stack *stacks;
+    size_t stack_capacity;
+    double halt_ns; /* of the latest halt */
     double marked_ns, counted_ns, sampling_ns;
     struct tally counted; /* the core's tally at counted_ns */
     struct tally overall, while_sampling;
@@ -47,6 +50,9 @@ const struct sim_truth *audit_truth(struct chip *first);
 
 void audit_hazard(struct chip *chip, enum hazard hazard);
 void audit_halt(struct chip *chip);
+void audit_halted_for(struct chip *chip, double span_ns);
+/* Room for the stack of a halt, or NULL if the list is full. */
+struct sim_stack *audit_new_stack(struct chip *chip);
 void audit_pcsr_read(struct chip *chip);
 void audit_sampling(struct chip *chip, bool on);
 void audit_debugger_write(struct chip *chip, uint32_t address, uint32_t value);

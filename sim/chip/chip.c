@@ -198,6 +198,8 @@ static void advance_one(struct chip *chip, double to_ns)
             chip->now_ns = chip->power_returns_ns;
             power_on(chip);
         } else {
+            if (chip->halted && chip->powered)
+                audit_halted_for(chip, fmax(0, to_ns - fmax(chip->now_ns, chip->anchor_ns)));
             chip->now_ns = to_ns;
         }
     }

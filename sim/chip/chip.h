@@ -9,6 +9,7 @@
 #include "sim/chip/exception_trace.h"
 #include "sim/chip/face.h"
 #include "sim/chip/identity.h"
+#include "sim/chip/mtb.h"
 #include "sim/chip/nvic.h"
 #include "sim/chip/peripherals.h"
 #include "sim/chip/registers.h"
@@ -68,6 +69,7 @@ struct chip {
     struct comparators comparators;
     struct exception_trace exception_trace;
     struct timestamps timestamps;
+    bool mtb_has_recorded; /* since it was started */
     struct tpiu tpiu;
     struct audit audit;
     struct system system;

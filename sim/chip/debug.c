@@ -20,6 +20,7 @@ enum {
     DHCSR_S_RETIRE_ST = BIT(24),
     DHCSR_S_RESET_ST = BIT(25),
     DCRSR_WRITE = BIT(16),
+    HALT_LATENCY_CYCLES = 64,
     FP_ENABLE = BIT(0),
     FP_KEY = BIT(1),
 };
@@ -77,12 +78,22 @@ static uint32_t read_dhcsr(struct chip *chip)
     return value;
 }
 
+/* The core runs whole blocks ahead of time. Stepping on to a fixed later cycle lets a halt fall on any
+ * instruction. */
+static void run_on_to_halt(struct chip *chip)
+{
+    uint64_t cycle = chip->cycle + HALT_LATENCY_CYCLES;
+    while (chip_running(chip) && !chip->requests && chip->core->cycle < cycle)
+        chip->core->ops->step(chip->core);
+}
+
 static void obey_dhcsr(struct chip *chip)
 {
     if (!(chip->regs[REG_DHCSR] & DHCSR_DEBUGEN))
         chip->regs[REG_DHCSR] = 0;
     uint32_t control = chip->regs[REG_DHCSR];
     if (control & DHCSR_HALT) {
+        run_on_to_halt(chip);
         chip->debug.dfsr |= chip->halted ? 0 : DFSR_HALTED;
         chip->requests |= REQUEST_HALT;
     } else if (chip->halted && control & DHCSR_STEP) {
@@ -95,7 +106,8 @@ static void obey_dhcsr(struct chip *chip)
 static void transfer_core_register(struct chip *chip, uint32_t request)
 {
     unsigned selector = request & 0x7F;
-    if (!chip->halted || selector >= SELECT_COUNT)
+    bool of_fpu = selector == SELECT_FPSCR || selector - SELECT_S0 < 32;
+    if (!chip->halted || !(selector <= SELECT_MASKS || (of_fpu && face_has_fpu(chip->face))))
         return;
     if (request & DCRSR_WRITE)
         chip->core->ops->write_register(chip->core, selector, chip->debug.dcrdr);

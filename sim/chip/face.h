@@ -71,7 +71,7 @@ struct face {
 };
 
 extern const struct face face_stm32f103, face_stm32h743, face_nrf52840, face_rp2040, face_rp2350,
-    face_cortex_m55;
+    face_cortex_m55, face_samd21;
 
 /* NULL is the STM32F103. */
 const struct face *face_find(const char *name, struct sim_error *err);

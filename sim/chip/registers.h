@@ -31,6 +31,9 @@ enum reg {
     REG_GPIO_OSPEEDR,
     REG_GPIO_AFRL,
     REG_DP_CTRL_STAT, /* a copy, kept only while the host drives the wire itself */
+    REG_MTB_POSITION,
+    REG_MTB_MASTER,
+    REG_MTB_FLOW,
     REG_PMU_CTRL,
     REG_PMU_CNTEN,
     REG_PMU_INTEN,

@@ -17,7 +17,7 @@ static double later(double a_ns, double b_ns)
 
 void tpiu_power_on(struct chip *chip)
 {
-    chip->tpiu = (struct tpiu){.receiver = chip->tpiu.receiver};
+    chip->tpiu = (struct tpiu){.receiver = chip->tpiu.receiver, .watcher = chip->tpiu.watcher};
 }
 
 void tpiu_configure(struct chip *chip)
@@ -75,6 +75,8 @@ static void transmit(struct chip *chip, double time_ns, const uint8_t *bytes, un
     if (!tpiu->on_pin)
         return;
     chip->audit.truth.swo.bytes_sent += size;
+    if (tpiu->watcher)
+        tpiu->watcher->see(tpiu->watcher, tpiu, start_ns, bytes, size);
     for (struct receiver *receiver = tpiu->receiver; receiver; receiver = receiver->next) {
         if (!tpiu->manchester || receiver->takes_any_rate)
             receiver_nrz(receiver, start_ns, tpiu->bit_ns, bytes, size);

@@ -8,8 +8,16 @@ enum {
     TPIU_FRAME_PAYLOAD = 14
 };
 
+struct tpiu;
+
+struct pin_watcher {
+    void (*see)(struct pin_watcher *watcher, const struct tpiu *tpiu, double start_ns, const uint8_t *bytes,
+                unsigned size);
+};
+
 struct tpiu {
     struct receiver *receiver;
+    struct pin_watcher *watcher; /* or NULL */
     bool clocked, framed, manchester, on_pin, overflowed;
     double bit_ns, byte_ns;
     double idle_from_ns;    /* when the last queued byte will have left */

@@ -40,5 +40,7 @@ enum {
     SELECT_MSP,
     SELECT_PSP,
     SELECT_MASKS = 20, /* CONTROL, FAULTMASK, BASEPRI and PRIMASK, a byte each */
-    SELECT_COUNT
+    SELECT_FPSCR = 33,
+    SELECT_S0 = 64,
+    SELECT_COUNT = SELECT_S0 + 32
 };

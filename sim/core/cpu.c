@@ -7,12 +7,16 @@
 enum {
     EXC_RETURN_PROCESS_STACK = BIT(2),
     EXC_RETURN_THREAD = BIT(3),
+    EXC_RETURN_NO_FPU = BIT(4),
     CONTROL_SPSEL = BIT(1),
+    CONTROL_FPCA = BIT(2),
     XPSR_EXCEPTION = 0x1FF,
     XPSR_PADDED = BIT(9),
     XPSR_THUMB = BIT(24),
     FRAME_WORDS = 8,
     FRAME_BYTES = 4 * FRAME_WORDS,
+    FPU_WORDS = 17, /* S0 to S15 and FPSCR; a spare word follows */
+    FPU_FRAME_BYTES = FRAME_BYTES + 4 * (FPU_WORDS + 1),
 };
 
 static const unsigned frame_selectors[FRAME_WORDS] = {0, 1, 2, 3, 12, SELECT_LR, SELECT_PC, SELECT_XPSR};
@@ -44,7 +48,11 @@ static int unicorn_register(unsigned selector)
         return UC_ARM_REG_MSP;
     case SELECT_PSP:
         return UC_ARM_REG_PSP;
+    case SELECT_FPSCR:
+        return UC_ARM_REG_FPSCR;
     default:
+        if (selector >= SELECT_S0)
+            return UC_ARM_REG_S0 + (int)(selector - SELECT_S0);
         return selector <= 12 ? UC_ARM_REG_R0 + (int)selector : UC_ARM_REG_INVALID;
     }
 }
@@ -114,23 +122,41 @@ int cpu_mask_priority(const struct cpu *cpu, bool for_waking)
     return base ? base : PRIORITY_THREAD;
 }
 
-static uint8_t *frame_at(const struct cpu *cpu, uint32_t address)
+static uint8_t *frame_at(const struct cpu *cpu, uint32_t address, uint32_t size)
 {
-    return address - RAM_BASE <= RAM_BYTES - FRAME_BYTES ? chip_ram(cpu->chip) + (address - RAM_BASE) : NULL;
+    return address - RAM_BASE <= RAM_BYTES - size ? chip_ram(cpu->chip) + (address - RAM_BASE) : NULL;
+}
+
+static unsigned fpu_selector(unsigned word)
+{
+    return word + 1 < FPU_WORDS ? SELECT_S0 + word : SELECT_FPSCR;
+}
+
+/* Only in handler mode, which is privileged. */
+static void set_fpu_active(const struct cpu *cpu, bool active)
+{
+    uint32_t control = get(cpu, UC_ARM_REG_CONTROL);
+    if (active != !!(control & CONTROL_FPCA))
+        set(cpu, UC_ARM_REG_CONTROL, control ^ CONTROL_FPCA);
 }
 
 bool cpu_push_frame(struct cpu *cpu)
 {
-    uint32_t old_sp = get(cpu, UC_ARM_REG_SP), sp = (old_sp - FRAME_BYTES) & ~7U;
-    uint8_t *frame = frame_at(cpu, sp);
+    bool with_fpu = face_has_fpu(cpu->chip->face) && get(cpu, UC_ARM_REG_CONTROL) & CONTROL_FPCA;
+    uint32_t size = with_fpu ? FPU_FRAME_BYTES : FRAME_BYTES;
+    uint32_t old_sp = get(cpu, UC_ARM_REG_SP), sp = (old_sp - size) & ~7U;
+    uint8_t *frame = frame_at(cpu, sp, size);
     if (!frame)
         return false;
     for (unsigned i = 0; i < FRAME_WORDS; i++) {
         uint32_t padded = frame_selectors[i] == SELECT_XPSR && old_sp & 4 ? XPSR_PADDED : 0;
         store_le(frame + 4 * i, 4, cpu_read(cpu, frame_selectors[i]) | padded);
     }
+    for (unsigned i = 0; with_fpu && i < FPU_WORDS; i++)
+        store_le(frame + FRAME_BYTES + 4 * i, 4, cpu_read(cpu, fpu_selector(i)));
     set(cpu, UC_ARM_REG_SP, sp);
-    cpu->exc_return = EXC_RETURN_HANDLER;
+    cpu->frame_address = sp;
+    cpu->exc_return = EXC_RETURN_HANDLER - (with_fpu ? EXC_RETURN_NO_FPU : 0U);
     if (cpu->chip->system.nvic.current == 0)
         cpu->exc_return |=
             EXC_RETURN_THREAD | (get(cpu, UC_ARM_REG_CONTROL) & CONTROL_SPSEL ? EXC_RETURN_PROCESS_STACK : 0);
@@ -140,16 +166,22 @@ bool cpu_push_frame(struct cpu *cpu)
 bool cpu_pop_frame(struct cpu *cpu)
 {
     bool process_stack = cpu->exc_return & EXC_RETURN_PROCESS_STACK;
+    bool with_fpu = !(cpu->exc_return & EXC_RETURN_NO_FPU);
+    uint32_t size = with_fpu ? FPU_FRAME_BYTES : FRAME_BYTES;
     uint32_t sp = get(cpu, process_stack ? UC_ARM_REG_PSP : UC_ARM_REG_MSP);
-    const uint8_t *frame = frame_at(cpu, sp);
+    const uint8_t *frame = frame_at(cpu, sp, size);
     if (!frame)
         return false;
     uint32_t xpsr = load_le(frame + FRAME_BYTES - 4, 4);
     for (unsigned i = 0; i < FRAME_WORDS; i++)
         cpu_write(cpu, frame_selectors[i], load_le(frame + 4 * i, 4));
+    for (unsigned i = 0; with_fpu && i < FPU_WORDS; i++)
+        cpu_write(cpu, fpu_selector(i), load_le(frame + FRAME_BYTES + 4 * i, 4));
+    set_fpu_active(cpu, with_fpu);
+    cpu->frame_address = sp;
     set_mode(cpu, cpu->exc_return & EXC_RETURN_THREAD ? 0 : (xpsr & XPSR_EXCEPTION) % EXCEPTION_COUNT,
              process_stack);
-    set(cpu, UC_ARM_REG_SP, sp + FRAME_BYTES + (xpsr & XPSR_PADDED ? 4 : 0));
+    set(cpu, UC_ARM_REG_SP, sp + size + (xpsr & XPSR_PADDED ? 4 : 0));
     return true;
 }
 
@@ -159,6 +191,7 @@ void cpu_enter_handler(struct cpu *cpu, unsigned exception)
     nvic->pending &= ~exception_bit(exception);
     nvic->active |= exception_bit(exception);
     set_mode(cpu, exception, false);
+    set_fpu_active(cpu, false);
     cpu_write(cpu, SELECT_LR, cpu->exc_return);
     cpu_write(cpu, SELECT_PC, read_vector(cpu, exception));
 }

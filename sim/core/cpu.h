@@ -9,6 +9,7 @@ struct cpu {
     struct chip *chip;
     uint32_t pc; /* Unicorn's own is not reliable after a stop. */
     uint32_t exc_return;
+    uint32_t frame_address; /* of the frame that was last pushed or popped */
 };
 
 void cpu_reset(struct cpu *cpu);

@@ -1,10 +1,13 @@
 #include "sim/core/emulator.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/chip/bus.h"
 #include "sim/core/cpu.h"
 #include "sim/core/data_hooks.h"
+#include "sim/core/flow.h"
+#include "sim/core/instruction.h"
 
 #define LOWEST_EXC_RETURN 0xFFFFFFE0U
 
@@ -44,6 +47,7 @@ struct emulator {
     uint32_t it_from, it_bytes;
     struct device_window windows[MAX_WINDOWS + 1];
     struct data_hooks data_hooks;
+    struct flow flow;
     struct timing timing;
 };
 
@@ -119,6 +123,8 @@ static __attribute__((noinline)) bool must_stop(struct emulator *emulator, uint3
 static void before_code(uc_engine *uc, uint64_t address, uint32_t size, void *context)
 {
     struct emulator *emulator = context;
+    if (emulator->flow.departing)
+        flow_arrive(&emulator->flow, emulator->chip, (uint32_t)address);
     if (emulator->core.cycle >= emulator->attention_cycle && must_stop(emulator, (uint32_t)address)) {
         emulator->stopped = true;
         emulator->cpu.pc = (uint32_t)address;
@@ -126,6 +132,9 @@ static void before_code(uc_engine *uc, uint64_t address, uint32_t size, void *co
         return;
     }
     take_stride(emulator, STRIDE_CODE, (uint32_t)address, size);
+    unsigned followed = emulator->chip->regs[REG_MTB_MASTER] & MTB_ENABLE ? BRANCHES : CALLS | INDIRECT;
+    if (emulator->current->last_traits & followed)
+        emulator->flow.departing = emulator->current;
 }
 
 static void on_trap(uc_engine *uc, uint32_t number, void *context)
@@ -193,6 +202,7 @@ static void execute(struct emulator *emulator)
     emulator->trap = TRAP_NONE;
     emulator->attention_cycle = 0;
     uc_emu_start(cpu->uc, cpu->pc | 1, 0, 0, 0);
+    emulator->flow.departing = NULL;
     if (emulator->stopped)
         return;
 
@@ -214,7 +224,11 @@ static void execute(struct emulator *emulator)
 
 static void enter_handler(struct emulator *emulator, unsigned exception, uint32_t cycles)
 {
+    uint32_t source = cycles == TAIL_CHAIN_CYCLES ? emulator->cpu.exc_return : emulator->cpu.pc;
+    if (cycles != TAIL_CHAIN_CYCLES)
+        flow_interrupt(&emulator->flow, &emulator->cpu);
     cpu_enter_handler(&emulator->cpu, exception);
+    mtb_record(emulator->chip, source | MTB_EXCEPTION, emulator->cpu.pc, "exception");
     take_stride(emulator, STRIDE_STALL, emulator->cpu.pc, cycles);
     exception_trace_enter(emulator->chip, emulator->cpu.pc, cycles == TAIL_CHAIN_CYCLES);
 }
@@ -223,6 +237,8 @@ static void return_from_handler(struct emulator *emulator)
 {
     struct nvic *nvic = &emulator->chip->system.nvic;
     exception_trace_exit(emulator->chip);
+    flow_leave_handler(&emulator->flow);
+    mtb_record(emulator->chip, emulator->current->last_address, emulator->cpu.exc_return, "exception-return");
     nvic->active &= ~exception_bit(nvic->current);
     emulator->state = RUNNING;
     unsigned chained = next_exception(emulator, false);
@@ -233,6 +249,9 @@ static void return_from_handler(struct emulator *emulator)
     take_stride(emulator, STRIDE_STALL, emulator->current->last_address, RETURN_CYCLES);
     emulator->chip->locked_up = !cpu_pop_frame(&emulator->cpu);
     exception_trace_return(emulator->chip);
+    flow_resume(&emulator->flow, &emulator->cpu);
+    mtb_record(emulator->chip, emulator->cpu.exc_return | MTB_EXCEPTION, emulator->cpu.pc,
+               "exception-return");
     if (nvic->current == 0 && nvic->scr & SCR_SLEEPONEXIT)
         emulator->state = SLEEPING;
 }
@@ -290,6 +309,7 @@ static void halted(struct core *core)
     if (emulator->state == RETURNING)
         return_from_handler(emulator);
     emulator->state = RUNNING;
+    flow_note_halt(&emulator->flow, &emulator->cpu);
 }
 
 static void step(struct core *core)
@@ -323,6 +343,7 @@ static void reset(struct core *core)
     cpu_reset(&emulator->cpu);
     emulator->state = RUNNING;
     emulator->it_bytes = 0;
+    memset(&emulator->flow, 0, sizeof emulator->flow);
     forget_translations(emulator);
 }
 

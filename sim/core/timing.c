@@ -103,6 +103,7 @@ static void time_code(struct timing *timing, struct chip *chip, struct timed_str
         timed->last_address = address;
         address += instruction_bytes(first);
     } while (address < end);
+    timed->end_address = address;
     timed->stride.cycles = timing->pc_count - timed->stride.first_pc;
 }
 

@@ -23,6 +23,7 @@ struct timed_stride {
     uint32_t last_address;      /* of its last instruction */
     uint32_t it_from, it_bytes; /* the instructions under its last IT, which cannot be interrupted here */
     bool waits;                 /* ends with WFI or WFE */
+    uint32_t end_address;
     unsigned last_traits;
     uint32_t events[SIM_EVENT_COUNT];
     struct timed_stride *next_in_bucket, *older;

@@ -1,8 +1,11 @@
 #include "sim/program/control.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#include "sim/wave.h"
 
 static bool mark(struct bench *bench, const char *argument, struct sim_error *err)
 {
@@ -44,6 +47,15 @@ static bool set_clock(struct bench *bench, const char *argument, struct sim_erro
     return true;
 }
 
+static bool write_wave(struct bench *bench, const char *argument, struct sim_error *err)
+{
+    char *rest;
+    unsigned long ms = strtoul(argument, &rest, 10);
+    if (ms < 1 || ms > 10000 || !isblank((unsigned char)*rest))
+        return sim_fail(err, "wave needs milliseconds from 1 to 10000, and then a file");
+    return sim_board_write_wave(bench->board, rest + strspn(rest, " \t"), ms * 1000000, err);
+}
+
 static bool follow_faults(struct bench *bench, struct sim_error *err)
 {
     return !bench->usb || usb_port_follow_faults(bench->usb, err);
@@ -69,6 +81,7 @@ static const struct {
     {"power-cycle", " MS", power_cycle},
     {"clock", " HZ", set_clock},
     {"load", " ELF", bench_load},
+    {"wave", " MS FILE", write_wave},
     {"fault", " NAME[=VALUE]", set_fault},
     {"clear", " NAME", clear_fault},
 };
@@ -104,5 +117,6 @@ bool control_run(struct bench *bench, char *line, struct sim_error *err)
                commands[i].run(bench, argument, err);
     }
     return sim_fail(
-        err, "'%.60s' is not one of mark, truth, reset, power-cycle, clock, load, fault and clear", name);
+        err, "'%.60s' is not one of mark, truth, reset, power-cycle, clock, load, wave, fault and clear",
+        name);
 }

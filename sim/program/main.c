@@ -53,7 +53,7 @@ static void print_help(void)
          "  openocd -f interface/stlink-dap.cfg -c 'st-link backend tcp PORT' -f target/stm32f1x.cfg\n"
          "\n"
          "  --chip NAME           stm32f103 (the default), stm32h743, nrf52840, rp2040, rp2350,\n"
-         "                        cortex-m55, or one of those at the end\n"
+         "                        cortex-m55, samd21, or one of those at the end\n"
          "  --truth FILE          write what really happened, on 'truth' and at exit\n"
          "  --ppm N               error of the board's clock (30)\n"
          "  --seed N              seed for the faults that strike at random (1)\n"
@@ -72,7 +72,7 @@ static void print_help(void)
          "  --seconds N           length of that tape (1)\n"
          "\n"
          "The control port takes the lines: mark, truth, reset, power-cycle MS, clock HZ,\n"
-         "load ELF, fault NAME[=VALUE], clear NAME.\n"
+         "load ELF, wave MS FILE, fault NAME[=VALUE], clear NAME.\n"
          "\n"
          "Faults:");
     print_faults(fault_kinds, FAULT_COUNT);

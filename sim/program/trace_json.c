@@ -58,6 +58,35 @@ static json_t *packets_json(const struct sim_trace_truth *truth)
                      (json_int_t)truth->data_packets, "data_lost", (json_int_t)truth->data_packets_lost);
 }
 
+static json_t *stacks_json(const struct sim_trace_truth *truth)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < truth->stack_count; i++) {
+        const struct sim_stack *stack = &truth->stacks[i];
+        json_t *addresses = json_array(), *functions = json_array();
+        for (size_t j = 0; j < stack->depth; j++) {
+            json_array_append_new(addresses, json_integer(stack->frames[j].address));
+            json_array_append_new(functions, json_string(stack->frames[j].function));
+        }
+        json_array_append_new(list, json_pack("{si so so}", "exception", (int)stack->exception, "addresses",
+                                              addresses, "functions", functions));
+    }
+    return list;
+}
+
+static json_t *mtb_json(const struct sim_trace_truth *truth)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < truth->branch_count; i++) {
+        const struct sim_branch *branch = &truth->branches[i];
+        json_array_append_new(list, json_pack("{sI sI ss sI}", "source", (json_int_t)branch->source,
+                                              "destination", (json_int_t)branch->destination, "kind",
+                                              branch->kind, "count", (json_int_t)branch->count));
+    }
+    return json_pack("{sI sI sI so}", "records", (json_int_t)truth->mtb_records, "lowest",
+                     (json_int_t)truth->mtb_lowest, "end", (json_int_t)truth->mtb_end, "branches", list);
+}
+
 void trace_json_add(json_t *root, const struct sim_trace_truth *truth)
 {
     json_t *counters = json_array();
@@ -69,5 +98,9 @@ void trace_json_add(json_t *root, const struct sim_trace_truth *truth)
     json_object_set_new(root, "pmu_events", events_json(truth->pmu_events));
     json_object_set_new(root, "pmu_counters", counters);
     json_object_set_new(root, "watched", watched_json(truth));
+    json_object_set_new(root, "halted_s", json_real(truth->halted_ns * 1e-9));
+    json_object_set_new(root, "longest_halt_s", json_real(truth->longest_halt_ns * 1e-9));
+    json_object_set_new(root, "stacks", stacks_json(truth));
+    json_object_set_new(root, "mtb", mtb_json(truth));
     json_object_set_new(root, "packets", packets_json(truth));
 }

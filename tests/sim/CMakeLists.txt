@@ -10,7 +10,7 @@ endforeach()
 add_subdirectory(k3)
 
 pkg_check_modules(SIM_TEST_JANSSON REQUIRED IMPORTED_TARGET jansson)
-foreach(name sim_captures sim_events sim_faces)
+foreach(name sim_captures sim_events sim_faces sim_flow)
     pp_test(${name} SOURCES live_rig.c LINK sim_rig sim_live)
     add_dependencies(${name}_test firmware)
 endforeach()
