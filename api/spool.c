@@ -69,7 +69,7 @@ static bool has_wanted_samples(const struct pp_spool *spool, const struct pp_bat
 {
     for (const struct pp_event *event = batch->events; event < batch->events + batch->count; event++)
         if (spool->needs_swo ? event->kind == PP_EVENT_SWO_PC || event->kind == PP_EVENT_SWO_SLEEP
-                             : pp_event_is_sample(event))
+                             : pp_event_is_sample(event) || event->kind == PP_EVENT_COUNT)
             return true;
     return false;
 }

@@ -6,6 +6,7 @@ pp_library(pp_base
         buffer.c
         error.c
         event_list.c
+        formula.c
         ini.c
         text.c
         value.c

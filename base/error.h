@@ -17,6 +17,7 @@ enum pp_status {
     PP_E_TARGET = -8,      /* The probe works, but the chip did not answer or refused the access. */
     PP_E_FORMAT = -9,      /* A file is not what it should be. */
     PP_E_PERMISSION = -10, /* This user may not open the probe. */
+    PP_E_OVER_BUDGET = -11, /* All went well, and a figure is over the user's limit. */
 };
 
 /* This layout is fixed for ever. */

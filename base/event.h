@@ -26,6 +26,14 @@ enum pp_event_kind {
     PP_EVENT_GAP_END = 36,
     PP_EVENT_HALT = 37, /* probeprof stopped the core for `value` microseconds. */
 
+    /* Hardware counters; `core` is the unit. A span is followed by the counts of the events that were counted
+     * throughout it. */
+    PP_EVENT_COUNT_SPAN = 40, /* Of `value` microseconds. */
+    PP_EVENT_COUNT = 41,      /* `value` more; `detail` is the event's index, and maybe PP_COUNT_AT_LEAST. */
+    PP_EVENT_COUNT_HIGH = 42, /* The upper 32 bits of the next count. */
+    PP_EVENT_COUNT_INTERVAL = 43, /* An interval ends, on every unit. */
+    PP_EVENT_CLOCK_READING = 44,  /* The unit counted `value` cycles a second, over `detail` milliseconds. */
+
     /* Text: `value` is the offset of a string in the batch's `text`. */
     PP_EVENT_SETTING = 48, /* `detail` is an enum pp_setting. A later one replaces an earlier one. */
     /* `detail` is an enum pp_warning. A later one with the same code replaces an earlier one, and an empty
@@ -33,6 +41,10 @@ enum pp_event_kind {
     PP_EVENT_WARNING = 49,
     PP_EVENT_REGION = 50,       /* Names memory, as "NAME=START-END". Where two overlap the later one wins. */
     PP_EVENT_HANDLER_NAME = 51, /* The function that handles exception `detail`; "" if no ELF has it. */
+    /* `detail` is an index, and a later one replaces an earlier one. */
+    PP_EVENT_COUNTER = 56,    /* "UNIT|EVENT|SPELLINGS|ROLE|STEP|SUM|NOTE" */
+    PP_EVENT_METRIC = 57,     /* "NAME|TITLE|UNIT|FORMULA|COST|ADVICE" */
+    PP_EVENT_COUNT_GATE = 58, /* "between START,END" or "while VAR=VALUE" */
 
     /* Other trace packets. */
     PP_EVENT_EXCEPTION = 64,    /* `value` is its number; `detail` is an enum pp_exception_action. */
@@ -54,6 +66,13 @@ enum pp_exception_action {
     PP_EXCEPTION_ENTER = 1,
     PP_EXCEPTION_EXIT = 2,
     PP_EXCEPTION_RETURN = 3, /* To `value`, where 0 is thread mode. */
+};
+
+enum {
+    PP_MOST_COUNTED = 64, /* Events in one run. */
+    PP_MOST_METRICS = 128,
+    PP_COUNT_INDEX = PP_MOST_COUNTED - 1,
+    PP_COUNT_AT_LEAST = 0x100, /* Some may have been missed. */
 };
 
 enum pp_loss {

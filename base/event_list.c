@@ -43,6 +43,12 @@ void pp_event_list_add_text(struct pp_event_list *list, enum pp_event_kind kind,
     pp_event_list_add(list, kind, time_ns, store_text(list, text), detail);
 }
 
+void pp_event_list_set_core(struct pp_event_list *list, unsigned core)
+{
+    if (list->count && !list->out_of_memory)
+        list->events[list->count - 1].core = (uint8_t)core;
+}
+
 void pp_event_list_add_batch(struct pp_event_list *list, const struct pp_batch *batch)
 {
     if (!pp_event_list_reserve(list, batch->count))

@@ -20,6 +20,9 @@ void pp_event_list_add(struct pp_event_list *list, enum pp_event_kind kind, uint
 void pp_event_list_add_text(struct pp_event_list *list, enum pp_event_kind kind, uint64_t time_ns,
                             uint16_t detail, const char *format, ...) PP_PRINTF(5, 6);
 
+/* Gives the last event a core. */
+void pp_event_list_set_core(struct pp_event_list *list, unsigned core);
+
 /* Appends a copy of a batch's events. */
 void pp_event_list_add_batch(struct pp_event_list *list, const struct pp_batch *batch);
 
@@ -47,4 +50,10 @@ static inline bool pp_event_breaks_trace(const struct pp_event *event)
            event->kind == PP_EVENT_GAP_BEGIN ||
            (event->kind == PP_EVENT_LOST && event->detail != PP_LOST_IN_CHIP) ||
            (event->kind == PP_EVENT_SETTING && event->detail == PP_SETTING_TRACE_TICK);
+}
+
+static inline bool pp_event_is_of_counters(const struct pp_event *event)
+{
+    return (event->kind >= PP_EVENT_COUNT_SPAN && event->kind <= PP_EVENT_CLOCK_READING) ||
+           (event->kind >= PP_EVENT_COUNTER && event->kind <= PP_EVENT_COUNT_GATE);
 }

@@ -80,7 +80,7 @@ struct unit {
 };
 
 /* Not strtod: that follows the locale, and accepts signs, "inf" and hexadecimal. */
-static const char *parse_decimal(const char *text, double *value)
+const char *pp_parse_decimal(const char *text, double *value)
 {
     size_t digits = 0;
     *value = 0;
@@ -98,7 +98,7 @@ static const char *parse_decimal(const char *text, double *value)
 
 static bool parse_quantity(const char *text, const struct unit *units, size_t unit_count, double *value)
 {
-    const char *suffix = parse_decimal(text + strspn(text, " "), value);
+    const char *suffix = pp_parse_decimal(text + strspn(text, " "), value);
     if (!suffix)
         return false;
     suffix += strspn(suffix, " ");
@@ -183,4 +183,33 @@ size_t pp_name_distance(const char *a, const char *b)
         }
     }
     return row[b_length];
+}
+
+bool pp_text_next_word(const char **text, char *word, size_t size)
+{
+    *text += strspn(*text, " \t,");
+    size_t length = strcspn(*text, " \t,");
+    snprintf(word, size, "%.*s", (int)length, *text);
+    *text += length;
+    return length;
+}
+
+bool pp_text_has_word(const char *list, const char *word)
+{
+    for (char each[256]; pp_text_next_word(&list, each, sizeof each);)
+        if (strcmp(each, word) == 0)
+            return true;
+    return false;
+}
+
+void pp_nearest_consider(struct pp_nearest *nearest, const char *wanted, const char *name)
+{
+    /* A name that holds the other is nearer than its length suggests. */
+    size_t distance = 4 * pp_name_distance(wanted, name);
+    if (strlen(wanted) > 2 && strcasestr(name, wanted))
+        distance = distance < 8 ? distance : 8 + distance / 32;
+    if (nearest->name[0] && distance >= nearest->distance)
+        return;
+    snprintf(nearest->name, sizeof nearest->name, "%s", name);
+    nearest->distance = distance;
 }

@@ -28,3 +28,18 @@ void pp_format_si(char *out, size_t size, double value, const char *unit);
 
 /* The edit distance between two names, ignoring letter case. Only their first 63 bytes count. */
 size_t pp_name_distance(const char *a, const char *b);
+
+/* Digits with perhaps a point. Returns the text after them, or NULL if there are none. */
+const char *pp_parse_decimal(const char *text, double *value);
+
+/* Takes the next word of a list with blanks or commas between them. False at its end. */
+bool pp_text_next_word(const char **text, char *word, size_t size);
+bool pp_text_has_word(const char *list, const char *word);
+
+/* The best suggestion so far for a mistyped name. Start with one that is all zeros. */
+struct pp_nearest {
+    char name[96];
+    size_t distance;
+};
+
+void pp_nearest_consider(struct pp_nearest *nearest, const char *wanted, const char *name);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    MAX_RESTATED = 512,
+    MAX_RESTATED = 1024,
 };
 
 static bool stays_in_force(const struct pp_event *event)

@@ -26,4 +26,9 @@ pp_library(pp_profile
         timeline.c
         trace_clock.c
         warnings.c
+        counts/budget.c
+        counts/figures.c
+        counts/metrics.c
+        counts/summary.c
+        counts/tally.c
     LINK pp_base pp_symbols)

@@ -6,6 +6,7 @@
 #include "base/event_list.h"
 #include "base/warning.h"
 #include "profile/core_profile.h"
+#include "profile/counts/tally.h"
 
 enum {
     MOST_COMMON_NOTES = 1024
@@ -18,6 +19,7 @@ struct pp_profile {
     uint32_t wanted;                                 /* The same, for those to summarise. */
     struct pp_event_list common_notes;               /* For cores that are first seen later. */
     struct pp_context context;
+    struct pp_count_tally *counts;
     uint64_t start_ns, now_ns;
     bool unrecorded, out_of_memory;
 };
@@ -29,9 +31,10 @@ struct pp_profile *pp_profile_new(struct pp_symbols *symbols)
         return NULL;
     *profile = (struct pp_profile){
         .symbols = symbols, .cores = {pp_core_profile_new(symbols, 0, 0)}, .wanted = UINT32_MAX};
-    if (profile->cores[0])
+    profile->counts = pp_count_tally_new();
+    if (profile->cores[0] && profile->counts)
         return profile;
-    free(profile);
+    pp_profile_free(profile);
     return NULL;
 }
 
@@ -41,6 +44,7 @@ void pp_profile_free(struct pp_profile *profile)
         return;
     for (size_t i = 0; i < PP_PROFILE_CORES; i++)
         pp_core_profile_free(profile->cores[i]);
+    pp_count_tally_free(profile->counts);
     pp_event_list_free(&profile->common_notes);
     free(profile);
 }
@@ -108,6 +112,8 @@ void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch)
     for (size_t first = 0; first < batch->count; first += part.count) {
         part.events = batch->events + first;
         part.count = 1;
+        if (pp_event_is_of_counters(part.events))
+            continue;
         if (concerns_every_core(profile, part.events)) {
             take_common(profile, &part);
             continue;
@@ -120,6 +126,7 @@ void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch)
         give_to_core(profile, part.events->core, &part);
     }
     give_to_every_core(profile, &(struct pp_batch){.timing = batch->timing, .end_ns = batch->end_ns});
+    pp_count_tally_add(profile->counts, batch);
     if (batch->timing != PP_TIMES_ABSENT)
         profile->now_ns = batch->end_ns;
 }
@@ -142,6 +149,7 @@ void pp_profile_limit(struct pp_profile *profile, const struct pp_context *conte
 void pp_profile_clear(struct pp_profile *profile)
 {
     profile->start_ns = profile->now_ns;
+    pp_count_tally_clear(profile->counts);
     for (size_t i = 0; i < PP_PROFILE_CORES; i++)
         if (profile->cores[i])
             pp_core_profile_clear(profile->cores[i]);
@@ -175,6 +183,11 @@ struct pp_summary *pp_profile_summarise(struct pp_profile *profile, const struct
             summary->next_core = first;
             first = summary;
         }
+    }
+    if (ok && first) {
+        double sleep_share = first->samples.total && !first->next_core ? first->sleep.value : -1;
+        ok = pp_count_tally_summarise(profile->counts, &options->counts, sleep_share, &first->counts) ||
+             pp_fail_memory(err);
     }
     if (ok)
         return first;

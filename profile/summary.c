@@ -43,6 +43,7 @@ static void free_one(struct pp_summary *summary)
 {
     for (size_t i = 0; i < summary->text_count; i++)
         free(summary->texts[i]);
+    pp_count_summary_free(&summary->counts);
     free(summary->texts);
     free(summary->rows);
     free(summary->functions);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "profile/counts/summary.h"
 #include "symbols/symbols.h"
 
 enum pp_grouping {
@@ -36,6 +37,8 @@ struct pp_summary_options {
     enum pp_grouping grouping;
     bool recent; /* Only the last few seconds, not the whole run. */
     bool awake;  /* Rows and PCs get shares of the time awake, and sleep gets no row. */
+    struct pp_count_options counts;
+    size_t intervals_written; /* As they ended, so that a report need not repeat them. */
 };
 
 /* A fraction of the time, with its 95% interval. */
@@ -124,6 +127,7 @@ struct pp_summary {
     /* From the analyses; NULL for what was not captured. */
     const struct pp_exception_summary *exceptions;
     const struct pp_text_summary *text;
+    struct pp_count_summary counts; /* Of every unit, in the first core's summary. */
 
     struct pp_row *functions; /* The rows by function, whatever the grouping. */
     size_t function_count;
@@ -132,6 +136,14 @@ struct pp_summary {
     char **texts;                 /* The storage behind settings, messages, names and the analyses. */
     size_t text_count, text_capacity;
 };
+
+static inline bool pp_summary_is_counts_only(const struct pp_summary *summary)
+{
+    for (const struct pp_summary *core = summary; core; core = core->next_core)
+        if (core->samples.total)
+            return false;
+    return summary->counts.counter_count;
+}
 
 /* NULL is harmless. */
 void pp_summary_free(struct pp_summary *summary);

@@ -4,6 +4,7 @@ find_library(IBERTY_LIBRARY iberty REQUIRED)
 
 pp_library(pp_symbols
     SOURCES
+        by_name.c
         code_map.c
         data_types.c
         debug_info.c

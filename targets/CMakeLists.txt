@@ -7,6 +7,12 @@ pp_library(pp_targets
         chip_steps.c
         journal.c
         source.c
+        counters/event_table.c
+        counters/gate.c
+        counters/scheduler.c
+        counters/selection.c
+        counters/turns.c
+        counters/unit.c
         state_file.c
         cortex_m/awake_clock.c
         cortex_m/capture.c
@@ -45,3 +51,5 @@ pp_library(pp_targets
 
 file(GLOB chip_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/targets/*.ini)
 pp_embed(pp_targets pp_chip_files ${chip_files})
+file(GLOB event_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/events/*.ini)
+pp_embed(pp_targets pp_event_files ${event_files})

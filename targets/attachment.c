@@ -31,6 +31,5 @@ void pp_attachment_note_halt(struct pp_attachment *attachment, unsigned core, ui
     struct pp_event_list *events = &attachment->events;
     uint32_t halted_us = (uint32_t)PP_MIN((halted_ns + PP_US - 1) / PP_US, UINT32_MAX);
     pp_event_list_add(events, PP_EVENT_HALT, pp_attachment_time(attachment), halted_us, 0);
-    if (!events->out_of_memory)
-        events->events[events->count - 1].core = (uint8_t)core;
+    pp_event_list_set_core(events, core);
 }

@@ -9,12 +9,15 @@
 #include "targets/architecture.h"
 #include "targets/catalog.h"
 #include "targets/cortex_m/features.h"
+#include "targets/counters/scheduler.h"
 
 struct pp_source {
     struct pp_source_options options;
     const struct pp_architecture *architecture;
     struct pp_attachment *attachment;
     void *sampler;
+    struct pp_scheduler *scheduler; /* NULL if nothing is counted. */
+    struct pp_counted_event trigger;
     struct pp_sink sink; /* Of the step under way. */
     uint64_t sent_ns;
 };
@@ -55,13 +58,36 @@ bool pp_source_check_elf(const char *target, const struct pp_elf_identity *elf, 
     return pp_hint(err, "the target is %s; give the ELF that was flashed to it", architecture->title);
 }
 
+static bool wants_counts(const struct pp_architecture *architecture, const struct pp_count_request *request)
+{
+    return !request->sample_period &&
+           (request->counts_only || !architecture->sampler || pp_count_request_has_events(request) ||
+            request->interval_ns || request->between || request->condition || request->for_power ||
+            (request->alarms && request->alarms[0]));
+}
+
+static bool check_counting(const struct pp_architecture *architecture, const struct pp_chip *chip,
+                           const struct pp_source_options *options, pp_error *err)
+{
+    const struct pp_count_request *request = &options->counting;
+    if (request->sample_period && !(architecture->sampler && architecture->sampler->takes_trigger)) {
+        pp_fail(err, PP_E_UNSUPPORTED, "%s cannot sample on an event, which --period asks for", architecture->title);
+        return pp_hint(err, "without --period, the events are counted beside the samples");
+    }
+    if (!request->sample_period && !wants_counts(architecture, request))
+        return true;
+    return architecture->counters
+               ? pp_scheduler_check(architecture->counters, chip, options, err)
+               : pp_fail(err, PP_E_UNSUPPORTED, "this build counts no events on %s", architecture->title);
+}
+
 bool pp_source_plan(const struct pp_source_options *options, struct pp_probe_options *probe,
                     struct pp_access_port *port, pp_error *err)
 {
     struct pp_chip chip;
     char name[PP_CHIP_NAME_SIZE];
     const struct pp_architecture *architecture = find_architecture(options->target, &chip, name, err);
-    if (!architecture)
+    if (!architecture || !check_counting(architecture, &chip, options, err))
         return false;
     return !architecture->prepare_probe || architecture->prepare_probe(&chip, probe, port, err);
 }
@@ -102,9 +128,22 @@ static bool attach(struct pp_source *source, struct pp_probe *probe, pp_error *e
 static bool start(struct pp_source *source, pp_error *err)
 {
     struct pp_attachment *attachment = source->attachment;
+    const struct pp_architecture *architecture = source->architecture;
+    const struct pp_count_request *request = &source->options.counting;
+    struct pp_counted_event *trigger = request->sample_period ? &source->trigger : NULL;
+    if (trigger && !pp_scheduler_trigger(architecture->counters, &attachment->chip, request, trigger, err))
+        return false;
     if (attachment->sampling) {
-        source->sampler = source->architecture->sampler->start(attachment, NULL, err);
+        source->sampler = architecture->sampler->start(attachment, trigger, err);
         if (!source->sampler)
+            return false;
+    } else if (!request->counts_only) {
+        PP_ATTACHMENT_WARN(attachment, PP_WARN_COUNTERS_ONLY,
+                           "There are no PC samples: %s gives only counts.", architecture->title);
+    }
+    if (wants_counts(architecture, request)) {
+        source->scheduler = pp_scheduler_new(attachment, architecture->counters, err);
+        if (!source->scheduler)
             return false;
     }
     for (size_t i = 0; i < attachment->events.count; i++)
@@ -147,6 +186,8 @@ static void take_from_sampler(void *context, const struct pp_batch *batch)
 {
     struct pp_source *source = context;
     source->sent_ns = batch->end_ns;
+    if (source->scheduler)
+        pp_scheduler_observe(source->scheduler, batch);
     source->sink.take(source->sink.context, batch);
 }
 
@@ -156,8 +197,10 @@ bool pp_source_step(struct pp_source *source, struct pp_sink sink, pp_error *err
     const struct pp_sink relay = {take_from_sampler, source};
     uint64_t begin_ns = source->sent_ns;
     bool ok = flush(source, begin_ns, err) &&
-              (!source->sampler || source->architecture->sampler->step(source->sampler, relay, err));
-    bool has_more = source->attachment->events.count || source->sent_ns == begin_ns;
+              (!source->sampler || source->architecture->sampler->step(source->sampler, relay, err)) &&
+              (!source->scheduler || pp_scheduler_step(source->scheduler, err));
+    /* A sampler that sends batches of its own may be holding later ones back. */
+    bool has_more = source->sent_ns == begin_ns;
     return flush(source, has_more ? pp_attachment_time(source->attachment) : 0, ok ? err : NULL) && ok;
 }
 
@@ -166,6 +209,7 @@ bool pp_source_finish(struct pp_source *source, struct pp_sink sink, pp_error *e
     source->sink = sink;
     const struct pp_sink relay = {take_from_sampler, source};
     bool ok = !source->sampler || source->architecture->sampler->finish(source->sampler, relay, err);
+    ok = (!source->scheduler || pp_scheduler_finish(source->scheduler, ok ? err : NULL)) && ok;
     bool has_more = source->attachment->events.count;
     return flush(source, has_more ? pp_attachment_time(source->attachment) : 0, ok ? err : NULL) && ok;
 }
@@ -174,11 +218,11 @@ bool pp_source_detach(struct pp_source *source, pp_error *err)
 {
     if (!source)
         return true;
-    bool ok = true;
+    bool ok = pp_scheduler_close(source->scheduler, err);
     if (source->sampler)
         source->architecture->sampler->free(source->sampler);
     if (source->attachment) {
-        ok = !source->architecture->detach || source->architecture->detach(source->attachment, err);
+        ok = (!source->architecture->detach || source->architecture->detach(source->attachment, ok ? err : NULL)) && ok;
         pp_event_list_free(&source->attachment->events);
     }
     free(source->attachment);

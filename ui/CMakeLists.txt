@@ -10,6 +10,7 @@ add_executable(probeprof
     cli/output.c
     cli/record.c
     cli/report.c
+    cli/stat.c
     cli/top.c)
 target_link_libraries(probeprof PRIVATE pp_api pp_export pp_tui)
 target_compile_definitions(probeprof PRIVATE PP_VERSION="${PROJECT_VERSION}")

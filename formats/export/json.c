@@ -1,6 +1,7 @@
 /* json.c: the report for scripts. docs/json.md describes each field. */
 #include "base/array.h"
 #include "base/warning.h"
+#include "formats/export/counts.h"
 #include "formats/export/json_writer.h"
 #include "formats/export/writers.h"
 
@@ -38,6 +39,13 @@ static void put_set_up(struct writer *w)
     put_count(w, context, "placed_samples", summary->placed_samples);
 }
 
+static void put_intrusion(struct writer *w, json_t *object, const struct pp_summary *summary)
+{
+    json_t *intrusion = put(w, object, "intrusion", json_object());
+    put_count(w, intrusion, "halts", summary->halts);
+    put(w, intrusion, "halted_s", json_real(summary->halted_s));
+}
+
 static void put_totals(struct writer *w, json_t *object, const struct pp_summary *summary)
 {
     json_t *samples = put(w, object, "samples", json_object());
@@ -51,9 +59,7 @@ static void put_totals(struct writer *w, json_t *object, const struct pp_summary
     put_count(w, samples, "lost_in_probe", summary->samples.lost_in_probe);
     put_count(w, object, "overflows", summary->overflows);
 
-    json_t *intrusion = put(w, object, "intrusion", json_object());
-    put_count(w, intrusion, "halts", summary->halts);
-    put(w, intrusion, "halted_s", json_real(summary->halted_s));
+    put_intrusion(w, object, summary);
     put_share(w, put(w, object, "sleep", json_object()), summary->sleep);
 }
 
@@ -80,7 +86,10 @@ static void put_totals_of_all(struct writer *w)
         all.sleep.low += (core->sleep.low - all.sleep.low) / count;
         all.sleep.high += (core->sleep.high - all.sleep.high) / count;
     }
-    put_totals(w, w->root, &all);
+    if (pp_summary_is_counts_only(w->summary))
+        put_intrusion(w, w->root, &all);
+    else
+        put_totals(w, w->root, &all);
 }
 
 static void put_cores(struct writer *w)
@@ -193,8 +202,11 @@ bool pp_export_json(const struct pp_summary *summary, struct pp_buffer *out, pp_
     put_count(&w, w.root, "schema", SCHEMA);
     put_set_up(&w);
     put_totals_of_all(&w);
-    put_cores(&w);
-    put_tables(&w);
+    if (!pp_summary_is_counts_only(summary)) {
+        put_cores(&w);
+        put_tables(&w);
+    }
+    w.failed |= !pp_counts_add_json(&summary->counts, w.root);
     for (size_t i = 0; i < PP_COUNT(PARTS); i++)
         for (const struct pp_summary *core = summary; core; core = core->next_core)
             PARTS[i](&w, core);

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "base/warning.h"
+#include "formats/export/counts.h"
 #include "formats/export/text_writer.h"
 #include "formats/export/writers.h"
 #include "profile/core_rows.h"
@@ -357,10 +358,26 @@ static void write_parts(const struct pp_summary *summaries, struct pp_buffer *ou
     }
 }
 
+static void write_halts_of_all(const struct pp_summary *summary, struct pp_buffer *out)
+{
+    struct pp_summary all = {0};
+    for (const struct pp_summary *core = summary; core; core = core->next_core) {
+        all.halts += core->halts;
+        all.halted_s += core->halted_s;
+    }
+    write_halts(&all, out);
+}
+
 bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
 {
+    bool sampled = !pp_summary_is_counts_only(summary);
+    pp_counts_write_intervals(&summary->counts, summary->options.intervals_written, out);
+    pp_buffer_printf(out, "%s", summary->counts.interval_count ? "\n" : "");
     write_set_up(summary, out);
-    for (const struct pp_summary *core = summary; core; core = core->next_core) {
+    pp_counts_write_set_up(&summary->counts, out);
+    if (!sampled)
+        write_halts_of_all(summary, out);
+    for (const struct pp_summary *core = summary; sampled && core; core = core->next_core) {
         if (summary->next_core) {
             pp_buffer_printf(out, "\n");
             write_core(core, "Core", core_label(core).text + strlen("Core "), out);
@@ -371,7 +388,12 @@ bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_
     }
     pp_buffer_printf(out, "\n");
     pp_summary_each_warning(summary, write_warning, out);
-    write_table(summary, out);
+    if (summary->counts.counter_count) {
+        pp_counts_write_totals(&summary->counts, out);
+        pp_buffer_printf(out, "%s", sampled ? "\n" : "");
+    }
+    if (sampled)
+        write_table(summary, out);
     write_parts(summary, out);
     return !out->out_of_memory || pp_fail_memory(err);
 }

@@ -95,5 +95,3 @@ void pp_event_table_free(struct pp_event_table *table);
 /* By name or alias; NULL if there is none. */
 const struct pp_table_event *pp_event_table_event(const struct pp_event_table *table, const char *name);
 const struct pp_table_filter *pp_event_table_filter(const struct pp_event_table *table, const char *name);
-
-bool pp_table_list_has(const char *list, const char *name);

@@ -199,7 +199,8 @@ static void any_events_give_shares_that_sum_to_one_inside_their_intervals(void *
         bench->timing = seed % 5 ? PP_TIMES_ESTIMATED : PP_TIMES_ABSENT;
         for (uint64_t i = 0; i < seed * 3; i++)
             add_random_event(bench);
-        struct pp_summary_options options = {(enum pp_grouping)(seed % 3), seed % 7 == 0, seed % 4 == 0};
+        struct pp_summary_options options = {
+            .grouping = (enum pp_grouping)(seed % 3), .recent = seed % 7 == 0, .awake = seed % 4 == 0};
         const struct pp_summary *summary = bench_summarise(bench, options);
         for (size_t i = 0; i < summary->row_count; i++) {
             struct pp_share share = summary->rows[i].share;

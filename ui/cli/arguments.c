@@ -5,7 +5,9 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "base/os/clock.h"
 #include "base/text.h"
+#include "profile/counts/budget.h"
 
 struct option {
     const char *name, *letter; /* Either may be "". */
@@ -86,6 +88,30 @@ static bool read_port(const struct option *option, void *field, const char *text
     return true;
 }
 
+static bool read_interval(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    return (pp_parse_duration(text, field) && *(uint64_t *)field >= 10 * PP_MS) ||
+           refuse(option, text, "a time of 10ms or more", err);
+}
+
+static bool read_period(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    return (pp_parse_u32(text, field) && *(uint32_t *)field) || (!strpbrk(text, "hHbB") && pp_parse_hz(text, field)) ||
+           refuse(option, text, "a number of events such as 1000 or 10k", err);
+}
+
+static bool read_alarm(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    struct pp_alarm_rule rule;
+    return pp_alarm_parse(text, &rule, err) && read_item(option, field, text, err);
+}
+
+static bool read_power(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    (void)option;
+    return pp_power_parse(text, field, err);
+}
+
 /* The words stand in the order of the field's enumerators. */
 static bool read_choice(const struct option *option, void *field, const char *text, pp_error *err)
 {
@@ -114,18 +140,19 @@ static bool read_format(const struct option *option, void *field, const char *te
 }
 
 enum {
-    ATTACHING = PP_FOR_TOP | PP_FOR_RECORD | PP_FOR_DOCTOR,
+    ATTACHING = PP_FOR_TOP | PP_FOR_STAT | PP_FOR_RECORD | PP_FOR_DOCTOR,
     SAMPLING = ATTACHING | PP_FOR_DEMO,
-    TIMED = PP_FOR_TOP | PP_FOR_RECORD | PP_FOR_DEMO,
+    TIMED = PP_FOR_TOP | PP_FOR_STAT | PP_FOR_RECORD | PP_FOR_DEMO,
     SHOWING = PP_FOR_TOP | PP_FOR_REPORT | PP_FOR_DEMO,
     READING = PP_FOR_TOP | PP_FOR_REPORT,
+    JUDGING = SHOWING | PP_FOR_STAT,
     EVERY = SAMPLING | PP_FOR_REPORT | PP_FOR_LIST,
 };
 
 #define FIELD(name) offsetof(struct pp_arguments, name)
 
 static const struct option options[] = {
-    {"--target", "", "CHIP", SAMPLING, read_text, FIELD(options.target),
+    {"--target", "", "CHIP", SAMPLING | PP_FOR_LIST, read_text, FIELD(options.target),
      "the chip or its .ini; identified if left out"},
     {"--core", "", "N|all", ATTACHING | PP_FOR_REPORT, read_cores, FIELD(options.cores),
      "which core, or all side by side"},
@@ -137,11 +164,11 @@ static const struct option options[] = {
      "start OpenOCD with this file (repeatable)"},
     {"--swo-from", "", "SOURCE", ATTACHING, read_text, FIELD(options.swo_from),
      "serial:DEVICE or tcp:HOST:PORT"},
-    {"--method", "", "auto|swo|pcsr", SAMPLING, read_choice, FIELD(options.method),
+    {"--method", "", "auto|swo|pcsr", SAMPLING & ~PP_FOR_STAT, read_choice, FIELD(options.method),
      "how PC samples are taken"},
     {"--clock", "", "HZ", SAMPLING, read_hz, FIELD(options.clock_hz), "the core clock; measured if left out"},
     {"--baud", "", "RATE", SAMPLING, read_hz, FIELD(options.baud), "of the SWO pin"},
-    {"--rate", "", "RATE", SAMPLING, read_hz, FIELD(options.samples_per_s), "SWO samples a second"},
+    {"--rate", "", "RATE", SAMPLING & ~PP_FOR_STAT, read_hz, FIELD(options.samples_per_s), "SWO samples a second"},
     {"--speed", "", "HZ", SAMPLING, read_hz, FIELD(options.probe.wire_hz),
      "of the debug wire; speeds up polling"},
     {"--exceptions", "", NULL, SAMPLING, read_flag, FIELD(options.features.exceptions),
@@ -152,11 +179,20 @@ static const struct option options[] = {
      "permit short stops of the core"},
     {"--max-halt", "", "TIME", SAMPLING, read_duration, FIELD(options.max_halt_ns),
      "refuse if a stop would be longer"},
+    {"--events", "-e", "LIST", TIMED, read_item, FIELD(events), "count these: a,b:FILTER,{c,d} (repeatable)"},
+    {"--event-file", "", "FILE", TIMED | PP_FOR_LIST, read_item, FIELD(event_files), "more names and metrics (repeatable)"},
+    {"--interval", "", "TIME", TIMED, read_interval, FIELD(options.counting.interval_ns), "also count each interval of this length"},
+    {"--between", "", "START,END", TIMED, read_text, FIELD(options.counting.between), "count only between two places in the code"},
+    {"--while", "", "VAR=VALUE", TIMED, read_text, FIELD(options.counting.condition), "count only while a variable has a value"},
+    {"--period", "", "N", TIMED & ~PP_FOR_STAT, read_period, FIELD(options.counting.sample_period), "take a PC after every N of the event"},
+    {"--allow-interrupt", "", NULL, TIMED & ~PP_FOR_STAT, read_flag, FIELD(options.allow_interrupt), "permit the interrupt that --period arms"},
+    {"--alarm", "", "'NAME>N'", JUDGING, read_alarm, FIELD(alarms), "exit with 3 if a count or metric is over"},
+    {"--power", "", "active=MW,...", JUDGING, read_power, FIELD(summary.counts.power), "estimate energy; also stall= and sleep="},
     {"--duration", "", "TIME", TIMED, read_duration, FIELD(options.duration_ns), "stop after this long"},
     {"--output", "-o", "FILE", TIMED, read_text, FIELD(options.record_path), "record the run to this file"},
     {"--output", "-o", "FILE", PP_FOR_REPORT, read_text, FIELD(output), "write here, not to standard output"},
     {"--elf", "", "FILE", ATTACHING | PP_FOR_REPORT, read_item, FIELD(elfs), "the firmware (repeatable)"},
-    {"--format", "", "FORMAT", SHOWING, read_format, FIELD(format), "text or json"},
+    {"--format", "", "FORMAT", SHOWING | PP_FOR_STAT, read_format, FIELD(format), "text, json or csv"},
     {"--by", "", "function|file|line", SHOWING, read_choice, FIELD(summary.grouping),
      "what a row stands for"},
     {"--awake", "", NULL, SHOWING, read_flag, FIELD(summary.awake), "shares of the time awake"},
@@ -224,6 +260,10 @@ bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enu
     arguments->options.elf_paths = arguments->elfs.items;
     arguments->options.regions = arguments->regions.items;
     arguments->options.probe.openocd_files = arguments->openocd_files.items;
+    struct pp_count_request *counting = &arguments->options.counting;
+    counting->events = arguments->events.items;
+    counting->event_files = arguments->event_files.items;
+    counting->alarms = arguments->summary.counts.alarms = arguments->alarms.items;
     for (; *words; words++) {
         bool is_option = (*words)[0] == '-' && (*words)[1];
         if (!(is_option ? read_option(arguments, command, bit, &words, err)
@@ -234,6 +274,13 @@ bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enu
     if (range->to_ns && range->to_ns <= range->from_ns)
         return pp_fail(err, PP_E_ARGUMENT, "--to (%g s) must be later than --from (%g s)",
                        (double)range->to_ns / 1e9, (double)range->from_ns / 1e9);
+    counting->for_power = arguments->summary.counts.power.given;
+    bool gated = counting->between || counting->condition;
+    if (counting->for_power && gated)
+        return pp_fail(err, PP_E_ARGUMENT, "--power needs the whole time, so it cannot go with --between or --while");
+    if (counting->sample_period && (gated || counting->interval_ns || counting->for_power || arguments->alarms.count))
+        return pp_fail(err, PP_E_ARGUMENT, "--period takes samples and no counts, so it cannot go with --between, "
+                                           "--while, --interval, --alarm or --power");
     const char *probe = arguments->options.probe.spec;
     if (arguments->openocd_files.count && probe && strcasecmp(probe, "auto") != 0 &&
         strcasecmp(probe, "openocd") != 0)

@@ -12,6 +12,7 @@ enum pp_command_bit {
     PP_FOR_DOCTOR = 1 << 3,
     PP_FOR_DEMO = 1 << 4,
     PP_FOR_LIST = 1 << 5,
+    PP_FOR_STAT = 1 << 6,
 };
 
 struct pp_word_list {
@@ -25,6 +26,7 @@ struct pp_arguments {
     const struct pp_export_format *format; /* NULL if not given. */
     const char *output;
     struct pp_word_list operands, elfs, regions, source_maps, openocd_files;
+    struct pp_word_list events, event_files, alarms;
     bool help;
 };
 

@@ -5,6 +5,7 @@
 
 bool pp_command_top(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_record(struct pp_arguments *arguments, pp_error *err);
+bool pp_command_stat(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_report(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_doctor(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_demo(struct pp_arguments *arguments, pp_error *err);

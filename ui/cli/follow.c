@@ -53,7 +53,9 @@ static void show_progress(struct pp_session *session, uint64_t duration_ns)
     if (duration_ns)
         snprintf(limit, sizeof limit, " of %g s", (double)duration_ns / 1e9);
     pp_format_si(samples, sizeof samples, (double)summary->samples.total, "");
-    if (summary->open_gap || !summary->samples.total)
+    if (pp_summary_is_counts_only(summary))
+        snprintf(line, sizeof line, "%.1f s%s: counting", summary->duration_s, limit);
+    else if (summary->open_gap || !summary->samples.total)
         snprintf(line, sizeof line, "%.1f s%s: waiting for the target%s", summary->duration_s, limit,
                  summary->open_gap == PP_GAP_HALTED ? ", which is halted" : "");
     else
@@ -84,12 +86,12 @@ bool pp_follow_stop(struct pp_session *session, bool *sampled, pp_error *err)
     bool ok = pp_session_stop(session, err);
     struct pp_summary *summary =
         pp_session_summarise(session, &(struct pp_summary_options){0}, ok ? err : NULL);
-    *sampled = false;
+    *sampled = summary && pp_count_summary_has_counts(&summary->counts);
     for (const struct pp_summary *core = summary; core; core = core->next_core)
         *sampled |= core->samples.total > 0;
     if (ok && summary && !*sampled) {
         pp_output_warnings(summary);
-        pp_fail(err, PP_E_TARGET, "no samples were taken%s",
+        pp_fail(err, PP_E_TARGET, "%s%s", summary->counts.counter_count ? "nothing was counted" : "no samples were taken",
                 summary->open_gap == PP_GAP_HALTED ? ": the core is halted" : "");
         pp_hint(err, "%s",
                 summary->open_gap == PP_GAP_HALTED ? "resume it first (in OpenOCD: resume; in GDB: continue)"

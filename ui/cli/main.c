@@ -12,7 +12,8 @@
 enum {
     EXIT_DONE = 0,
     EXIT_FAILED = 1,
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    EXIT_OVER_BUDGET = 3,
 };
 
 static const struct command {
@@ -22,6 +23,7 @@ static const struct command {
 } commands[] = {
     {"top", "app.elf | run.ppr", "show hotspots live, or browse a recording", PP_FOR_TOP, pp_command_top},
     {"record", "app.elf", "sample into a recording, run.ppr by default", PP_FOR_RECORD, pp_command_record},
+    {"stat", "[app.elf]", "count hardware events, to see why code is slow", PP_FOR_STAT, pp_command_stat},
     {"report", "INPUT", "print the profile of a recording or raw SWO", PP_FOR_REPORT, pp_command_report},
     {"doctor", "[app.elf]", "check the probe, the chip and the ELF", PP_FOR_DOCTOR, pp_command_doctor},
     {"demo", "", "show the live view on a virtual board", PP_FOR_DEMO, pp_command_demo},
@@ -42,7 +44,7 @@ static void describe_program(struct pp_buffer *help)
                      "  probeprof record app.elf --duration 10s -o run.ppr\n"
                      "  probeprof report run.ppr --format json\n\n"
                      "`probeprof COMMAND --help` lists a command's options, and --version the version.\n"
-                     "Exit status: 0 done, 1 failed, 2 wrong usage.\n");
+                     "Exit status: 0 done, 1 failed, 2 wrong usage, 3 over budget.\n");
 }
 
 static bool print_help(const struct command *command, pp_error *err)
@@ -117,5 +119,7 @@ int main(int count, char **words)
     if (run(words + 1, &error))
         return EXIT_DONE;
     pp_output_error(&error);
+    if (error.code == PP_E_OVER_BUDGET)
+        return EXIT_OVER_BUDGET;
     return error.code == PP_E_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
 }

@@ -7,6 +7,7 @@
 #include "base/os/console.h"
 #include "base/os/file.h"
 #include "base/warning.h"
+#include "profile/counts/budget.h"
 
 enum {
     LINE_WIDTH = 80
@@ -44,6 +45,9 @@ bool pp_output_report(struct pp_session *session, const struct pp_arguments *arg
     bool shown = format == pp_export_format(0) && !arguments->output && pp_console_is_terminal(stdout);
     if (ok && !shown)
         pp_output_warnings(summary);
+    if (ok && arguments->alarms.count && !summary->counts.counter_count)
+        ok = pp_fail(err, PP_E_UNSUPPORTED, "--alarm needs counts, and this run has none; record with -e EVENT");
+    ok = ok && pp_alarms_verdict(&summary->counts, err);
     pp_buffer_free(&text);
     pp_summary_free(summary);
     return ok;

@@ -21,7 +21,10 @@ static void tell_outcome(struct pp_session *session, const char *path, bool comp
         for (const struct pp_summary *core = summary; core; core = core->next_core)
             samples += core->samples.total;
         pp_output_warnings(summary);
-        fprintf(stderr, "Recorded %" PRIu64 " samples by %s in %.1f s. See them with: probeprof report %s\n",
+        if (pp_summary_is_counts_only(summary))
+            fprintf(stderr, "Recorded counts for %.1f s. See them with: probeprof report %s\n", summary->duration_s, name);
+        else
+            fprintf(stderr, "Recorded %" PRIu64 " samples by %s in %.1f s. See them with: probeprof report %s\n",
                 samples, summary->method, summary->duration_s, name);
     } else {
         fprintf(stderr, "What was recorded before the error is kept in %s.\n", name);
