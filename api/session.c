@@ -130,6 +130,13 @@ void pp_session_clear(struct pp_session *session)
     pp_lock_release(session->lock);
 }
 
+void pp_session_limit(struct pp_session *session, const struct pp_context *context)
+{
+    pp_lock_acquire(session->lock);
+    pp_profile_limit(session->profile, context);
+    pp_lock_release(session->lock);
+}
+
 bool pp_session_save(struct pp_session *session, const char *path, pp_error *err)
 {
     return session->live ? pp_live_save(session->live, path, err)

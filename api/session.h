@@ -22,6 +22,9 @@ struct pp_summary *pp_session_summarise(struct pp_session *session, const struct
 /* Starts the profile afresh. A recording is not affected. */
 void pp_session_clear(struct pp_session *session);
 
+/* From now the hotspots count only the samples of this context. */
+void pp_session_limit(struct pp_session *session, const struct pp_context *context);
+
 /* Writes the whole of a live run so far as a recording. */
 bool pp_session_save(struct pp_session *session, const char *path, pp_error *err);
 

@@ -15,6 +15,7 @@ enum {
     LOCK_EVIDENCE = 64,
     MAX_BARREN_BYTES = 24,
     SHORT_STREAM_EVIDENCE = 16,
+    FULL_TIMESTAMP = (1 << 21) - 1, /* On the Cortex-M3, M4 and M7. */
 };
 
 /* What a run must show to be believed. */
@@ -146,6 +147,15 @@ static void report_skipped(struct pp_itm_stream *stream, struct pp_itm_output *o
     stream->skipped = 0;
 }
 
+/* A timestamp counter that runs full may be announced by an overflow packet, though nothing was lost. */
+static bool announces_full_counter(const struct pp_itm_packet *packet, const uint8_t *rest, size_t size)
+{
+    if (packet->type != PP_ITM_OVERFLOW)
+        return false;
+    struct pp_itm_packet next = pp_itm_parse(rest, size);
+    return next.type == PP_ITM_LOCAL_TIME && next.value == FULL_TIMESTAMP;
+}
+
 static void believe(struct pp_itm_stream *stream, const uint8_t *bytes, size_t size, size_t available,
                     struct pp_itm_output *output)
 {
@@ -157,8 +167,9 @@ static void believe(struct pp_itm_stream *stream, const uint8_t *bytes, size_t s
     for (size_t at = 0; at < size;) {
         struct pp_itm_packet packet = pp_itm_parse(bytes + at, available - at);
         pp_itm_weigh(&stream->context, &packet, &output->filter);
-        pp_itm_output_packet(output, &packet);
         at += packet.size;
+        if (!announces_full_counter(&packet, bytes + at, size - at))
+            pp_itm_output_packet(output, &packet);
     }
     stream->context.bits = 0;
 }

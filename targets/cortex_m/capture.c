@@ -76,10 +76,12 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
         .random = options->seed,
         .round_trip_ns = PP_SECOND,
     };
-    capture->method = options->method;
+    capture->swo.events_only = options->method == PP_METHOD_PCSR && !core->next && !options->follows &&
+                               pp_features_need_traced_events(&options->features);
+    capture->method = capture->swo.events_only ? PP_METHOD_AUTO : options->method;
     capture->clock.given_hz = options->clock_hz;
     capture->swo.baud = options->baud;
-    capture->swo.samples_per_s = options->samples_per_s;
+    capture->swo.samples_per_s = capture->swo.events_only ? 0 : options->samples_per_s;
     capture->swo.keeps_samples = options->method == PP_METHOD_SWO || options->samples_per_s;
     capture->damage = SET_UP_LOST;
     struct pp_batch notes = pp_event_list_batch(&core->notes, PP_TIMES_ESTIMATED, 0);
@@ -520,6 +522,7 @@ bool pp_capture_finish(struct pp_capture *capture, struct pp_sink sink, pp_error
         !look.trouble && pp_swo_stream_drain(&capture->swo.stream, run, NULL)) {
         pp_clock_watch_add(&capture->clock, look.before_ns, look.after_ns, look.cycle_count);
         pp_swo_pilot_settle(&capture->swo, run, &capture->clock);
+        pp_swo_stream_end_events(&capture->swo.stream, run, NULL);
     }
     bool finished = capture->damage != INTACT || pp_features_finish(&capture->features, err);
     return flush(capture, sink, err) && pp_swo_stream_close(&capture->swo.stream, run, err) && finished;

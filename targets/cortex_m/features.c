@@ -21,6 +21,14 @@ const char *pp_features_any_wanted(const struct pp_feature_request *request)
     return NULL;
 }
 
+bool pp_features_need_traced_events(const struct pp_feature_request *request)
+{
+    for (size_t i = 0; i < PP_COUNT(FEATURES); i++)
+        if (FEATURES[i]->wanted(request) && FEATURES[i]->needs_trace && FEATURES[i]->sends_events)
+            return true;
+    return false;
+}
+
 static void *active(const struct pp_features *features, size_t index)
 {
     return features->items[index].set_aside ? NULL : features->items[index].state;

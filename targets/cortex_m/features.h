@@ -21,6 +21,9 @@ struct pp_features {
 /* The option of one that is asked for, or NULL. */
 const char *pp_features_any_wanted(const struct pp_feature_request *request);
 
+/* Whether one of them has no other way than SWO to get its events. */
+bool pp_features_need_traced_events(const struct pp_feature_request *request);
+
 bool pp_features_start(struct pp_features *features, const struct pp_feature_setup *setup, pp_error *err);
 void pp_features_free(struct pp_features *features);
 

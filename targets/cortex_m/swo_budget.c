@@ -27,5 +27,5 @@ uint32_t pp_swo_budget_first_period(uint32_t core_hz, uint32_t baud)
 uint32_t pp_swo_budget_next_period(uint32_t period_cycles)
 {
     uint32_t longer = pp_swo_period_at_least((uint64_t)period_cycles * STEP_DOWN);
-    return longer > period_cycles ? longer : 0;
+    return longer >= 2 * period_cycles && period_cycles ? longer : 0;
 }

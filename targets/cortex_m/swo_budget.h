@@ -10,5 +10,5 @@
 /* The period to begin with beside events; 0 if even the longest would crowd them. */
 uint32_t pp_swo_budget_first_period(uint32_t core_hz, uint32_t baud);
 
-/* The period to go on with after an overflow; 0 after the longest. */
+/* The period to go on with after an overflow; 0 if the rate can no longer be halved. */
 uint32_t pp_swo_budget_next_period(uint32_t period_cycles);

@@ -158,6 +158,7 @@ static bool start(struct pp_swo_pilot *pilot, struct pp_run_context *run, const 
         .baud = pilot->baud,
         .samples_per_s = pilot->samples_per_s,
         .keeps_samples = pilot->keeps_samples,
+        .events_only = pilot->events_only,
     };
     pp_error cause;
     if (!pp_swo_stream_open(&pilot->stream, run, &settings, &cause)) {
@@ -250,7 +251,7 @@ static void note_first_samples(struct pp_swo_pilot *pilot, struct pp_run_context
                                struct pp_clock_watch *clock)
 {
     PP_RUN_WITHDRAW(run, PP_WARN_SWO_UNAVAILABLE);
-    if (!pilot->stream.period_cycles)
+    if (!pilot->stream.period_cycles && !pilot->events_only)
         note_no_samples(pilot, run);
     if (pilot->guess == AS_MEASURED && !run->core->chip.trace_hz)
         clock->awake.decoded_hz = pilot->stream.settings.core_hz;

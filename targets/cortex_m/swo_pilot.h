@@ -8,6 +8,7 @@
 struct pp_swo_pilot {
     uint32_t baud, samples_per_s; /* The user's; 0 if not given. */
     bool keeps_samples;           /* The user asked for SWO samples, so some stay even beside events. */
+    bool events_only;             /* The user asked for polling, so none is sent. */
     struct pp_swo_stream stream;
 
     enum pp_warning failure; /* Why SWO was given up; 0 while it has not been. */

@@ -32,6 +32,10 @@ static void restart_ledger(struct pp_swo_stream *stream)
 static bool choose_period(struct pp_swo_stream *stream, pp_error *err)
 {
     const struct pp_swo_settings *settings = &stream->settings;
+    if (settings->events_only) {
+        stream->period_cycles = 0;
+        return true;
+    }
     if (settings->samples_per_s)
         stream->period_cycles = pp_swo_period_for_rate(settings->core_hz, settings->samples_per_s);
     else if (stream->carries_events)
@@ -43,22 +47,14 @@ static bool choose_period(struct pp_swo_stream *stream, pp_error *err)
     return true;
 }
 
-/* The features come first, since one that is set aside needs no timestamps. */
-static bool start_events(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
-{
-    stream->stamped = false;
-    if (!pp_features_arm(run->features, err))
-        return false;
-    stream->carries_events = pp_features_send_events(run->features);
-    return !stream->carries_events || pp_swo_output_stamp(run->core, &stream->stamped, err);
-}
-
 bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run,
                         const struct pp_swo_settings *settings, pp_error *err)
 {
     const struct pp_probe_info *info = &run->probe->info;
     stream->open = true;
     stream->settings = *settings;
+    stream->carries_events = pp_features_send_events(run->features);
+    stream->stamped = false;
     stream->output_depth = pp_journal_depth(run->core->journal);
     bool exact = settings->baud && !info->swo_shared;
     uint32_t baud = exact ? settings->baud : info->swo_usual_baud;
@@ -66,7 +62,7 @@ bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run
     while (!exact && !info->swo_shared && baud < pp_swo_least_baud(settings->core_hz))
         baud *= 2;
     if (!pp_swo_output_open(run->core, settings->trace_hz, baud, exact, &stream->link, err) ||
-        !start_events(stream, run, err) || !choose_period(stream, err))
+        !choose_period(stream, err))
         return false;
 
     const struct pp_trace_options options = {stream->link.framed ? PP_FRAMING_TPIU : PP_FRAMING_PLAIN,
@@ -76,9 +72,14 @@ bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run
     if (!stream->decoder)
         return pp_fail_memory(err);
     stream->accounted = (struct pp_trace_status){0};
+    if (!pp_swo_stream_discard(stream, run, err) ||
+        (stream->carries_events && !pp_swo_output_stamp(run->core, &stream->stamped, err)))
+        return false;
+    stream->events_depth = pp_journal_depth(run->core->journal);
+    if (!pp_features_arm(run->features, err))
+        return false;
     stream->sampling_depth = pp_journal_depth(run->core->journal);
-    return pp_swo_stream_discard(stream, run, err) &&
-           pp_swo_output_sample(run->core, stream->period_cycles, err);
+    return pp_swo_output_sample(run->core, stream->period_cycles, err);
 }
 
 static void announce(struct pp_swo_stream *stream, struct pp_run_context *run, uint64_t time_ns)
@@ -120,6 +121,13 @@ static bool pass_on_decoded(struct pp_swo_stream *stream, struct pp_run_context 
     return ok;
 }
 
+/* A probe drops either its oldest bytes or its newest, and the cut may fall between two packets. */
+static void mark_overrun(struct pp_swo_stream *stream, bool overran, uint64_t time_ns)
+{
+    if (overran && stream->carries_events)
+        pp_event_list_add(&stream->decoded, PP_EVENT_LOST, time_ns, 0, PP_LOST_IN_PROBE);
+}
+
 bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
 {
     if (!stream->link.capturing || !stream->decoder)
@@ -133,9 +141,11 @@ bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *ru
         stream->drains_near_overrun = DRAINS_NEAR_OVERRUN;
     uint64_t now_ns = pp_run_time(run);
     bool ok = true;
-    if (stream->bytes.size) {
+    if (stream->bytes.size || overran) {
+        mark_overrun(stream, overran, stream->drained_ns);
         pp_trace_decode(stream->decoder, (const uint8_t *)stream->bytes.data, stream->bytes.size,
                         stream->drained_ns, now_ns, &stream->decoded);
+        mark_overrun(stream, overran, now_ns);
         ok = pass_on_decoded(stream, run, err);
     }
     stream->drained_ns = now_ns;
@@ -190,6 +200,18 @@ bool pp_swo_stream_set_period(struct pp_swo_stream *stream, struct pp_run_contex
     restart_ledger(stream);
     pp_event_list_add(&run->events, PP_EVENT_PERIOD, pp_run_time(run), period_cycles, 0);
     return pp_swo_output_sample(run->core, period_cycles, err);
+}
+
+bool pp_swo_stream_end_events(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
+{
+    if (!stream->carries_events)
+        return true;
+    if (!pp_core_undo(run->core, stream->events_depth, err) ||
+        !run->probe->ops->wait(run->probe, (uint64_t)(TIME_IN_FLIGHT_S * PP_SECOND), err) ||
+        !pp_swo_stream_drain(stream, run, err))
+        return false;
+    pp_trace_finish(stream->decoder, stream->drained_ns, &stream->decoded);
+    return pass_on_decoded(stream, run, err);
 }
 
 void pp_swo_stream_abandon(struct pp_swo_stream *stream, struct pp_run_context *run)

@@ -10,6 +10,7 @@ struct pp_swo_settings {
     uint32_t baud;          /* The user's; 0 for the probe's usual rate. */
     uint32_t samples_per_s; /* The user's; 0 for as many as fit. */
     bool keeps_samples;     /* They are never given up altogether for events. */
+    bool events_only;
 };
 
 /* Start with one that is all zeros. */
@@ -19,8 +20,8 @@ struct pp_swo_stream {
     bool carries_events, stamped;
     struct pp_swo_settings settings;
     struct pp_swo_link link;
-    uint32_t period_cycles;              /* 0 if the samples have given way to events. */
-    size_t output_depth, sampling_depth; /* Of the journal, before each part of the set-up. */
+    uint32_t period_cycles;                            /* 0 if the samples have given way to events. */
+    size_t output_depth, events_depth, sampling_depth; /* Of the journal, before each part of the set-up. */
 
     struct pp_trace_decoder *decoder;
     struct pp_buffer bytes;
@@ -38,6 +39,9 @@ struct pp_swo_stream {
  */
 bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run,
                         const struct pp_swo_settings *settings, pp_error *err);
+
+/* At the end of a run: stops the features' packets, and takes in the last of them. */
+bool pp_swo_stream_end_events(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err);
 
 /* Ends the stream's events without touching the target. */
 void pp_swo_stream_abandon(struct pp_swo_stream *stream, struct pp_run_context *run);

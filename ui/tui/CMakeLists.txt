@@ -11,6 +11,8 @@ pp_library(pp_tui
         function_screen.c
         header.c
         help_screen.c
+        interrupts_screen.c
+        itm_screen.c
         keys.c
         model.c
         notices.c

@@ -41,7 +41,10 @@ static struct pp_number duration(double seconds)
 static void describe_scope(const struct pp_view *view, char *text, size_t size)
 {
     const struct pp_summary *summary = view->summary;
-    const char *awake = summary->options.awake ? "time awake, " : "";
+    char awake[64];
+    bool limited = summary->context.kind != PP_ANYWHERE;
+    snprintf(awake, sizeof awake, "%s%s%.32s%s", summary->options.awake ? "time awake, " : "",
+             limited ? "in " : "", pp_context_title(&summary->context), limited ? ", " : "");
     const char *range = view->model.cleared ? "since clear" : "whole run";
     if (summary->options.recent)
         snprintf(text, size, " %slast %.0f s ", awake, fmax(summary->duration_s, 1));
@@ -60,7 +63,7 @@ void pp_header_draw_title(const struct pp_view *view, struct pp_area *area)
     else if (view->model.live)
         pp_pen_text_right(&pen, PP_STYLE_LIVE, " LIVE ");
 
-    char scope[96];
+    char scope[160];
     describe_scope(view, scope, sizeof scope);
     if (pp_pen_room(&pen) >= (int)strlen(scope) + LEAST_TITLE_WIDTH)
         pp_pen_text_right(&pen, PP_STYLE_TITLE, scope);

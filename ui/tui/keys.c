@@ -39,6 +39,21 @@ static void next_core(struct pp_view *view)
     pp_table_rewind(&view->table);
 }
 
+static void toggle_screen(struct pp_view *view, const struct pp_screen *screen)
+{
+    view->screen = view->screen == screen ? &pp_table_screen : screen;
+}
+
+static void show_interrupts(struct pp_view *view)
+{
+    toggle_screen(view, &pp_interrupts_screen);
+}
+
+static void show_output(struct pp_view *view)
+{
+    toggle_screen(view, &pp_itm_screen);
+}
+
 static void show_help(struct pp_view *view)
 {
     pp_page_toggle(view, &pp_help_screen);
@@ -55,6 +70,8 @@ static void quit(struct pp_view *view)
 }
 
 const struct pp_key pp_figure_keys[] = {
+    {{'e'}, "e", "IRQs", "Show the interrupts, or go back to the hotspots", show_interrupts, false},
+    {{'o'}, "o", "Output", "Show what the firmware printed, or go back", show_output, false},
     {{'t'}, "t", "Time", "Switch between the last seconds and the whole run", toggle_recent, true},
     {{'p', ' '}, "p", "Pause", "Hold the figures still, or resume; capture goes on", toggle_pause, true},
     {{'r'}, "r", "Save", "Save the whole run so far as a recording", pp_save_ask, true},
@@ -73,6 +90,10 @@ const struct pp_key pp_general_keys[] = {
 
 bool pp_key_offered(const struct pp_view *view, const struct pp_key *key)
 {
+    if (key->act == show_interrupts)
+        return view->summary->exceptions || view->screen == &pp_interrupts_screen;
+    if (key->act == show_output)
+        return view->summary->text || view->screen == &pp_itm_screen;
     return key->act == next_core ? view->cores->next_core != NULL : view->model.live || !key->live_only;
 }
 
