@@ -7,15 +7,12 @@ enum {
     HARDWARE_BIT = 0x04,
     MORE_BIT = 0x80,
     HEADER_COUNTER_WRAP = 0x05,
-    HEADER_EXCEPTION = 0x0E,
     HEADER_PMU_WRAP = 0x1D,
     HEADER_GLOBAL_LOW = 0x94,
     HEADER_GLOBAL_HIGH = 0xB4,
     SYNC_ZEROS = 5,
     SYNC_END = 0x80,
     COUNTER_BITS = 0x3F,
-    EXCEPTION_ACTION_BITS = 0x3000,
-    EXCEPTION_RESERVED_BITS = 0x8E00, /* Bit 14 marks a tail-chained entry on Armv8.1-M. */
 };
 
 static struct pp_itm_packet without_payload(enum pp_itm_type type, uint8_t header)
@@ -35,9 +32,8 @@ static enum pp_itm_type hardware_type(uint8_t header, uint32_t value)
         return valid_if(pp_itm_is_pc(value), PP_ITM_PC);
     case PP_ITM_HEADER_SLEEP:
         return value == 0 ? PP_ITM_SLEEP : valid_if(value == 0xFF, PP_ITM_PC_HIDDEN);
-    case HEADER_EXCEPTION:
-        return valid_if(value & EXCEPTION_ACTION_BITS && !(value & EXCEPTION_RESERVED_BITS),
-                        PP_ITM_EXCEPTION);
+    case PP_ITM_HEADER_EXCEPTION:
+        return valid_if(pp_itm_is_exception(value), PP_ITM_EXCEPTION);
     case HEADER_COUNTER_WRAP:
         return valid_if(value != 0 && value <= COUNTER_BITS, PP_ITM_COUNTER_WRAP);
     case HEADER_PMU_WRAP:

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 
 enum {
+    PP_ITM_HEADER_EXCEPTION = 0x0E,
     PP_ITM_HEADER_SLEEP = 0x15,
     PP_ITM_HEADER_PC = 0x17,
     PP_ITM_HEADER_OVERFLOW = 0x70,
@@ -49,6 +50,12 @@ struct pp_itm_packet pp_itm_parse(const uint8_t *bytes, size_t size);
 static inline bool pp_itm_is_pc(uint32_t value)
 {
     return !(value & 1) && value < UINT32_C(0xE0000000);
+}
+
+/* Bits 13:12 are the action, and bit 14 marks a tail-chained entry on Armv8.1-M. The others are reserved. */
+static inline bool pp_itm_is_exception(uint32_t value)
+{
+    return value & 0x3000 && !(value & 0x8E00);
 }
 
 /* The size of the whole, valid samples that `bytes` begins with; much quicker than parsing them. */

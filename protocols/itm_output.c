@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
+#include "protocols/itm_evidence.h"
 
 enum {
     PORTS_PER_PAGE = 32,
@@ -126,6 +127,81 @@ size_t pp_itm_output_samples(struct pp_itm_output *output, const uint8_t *bytes,
     output->totals.sleep_samples += sleeps;
     output->believed_bytes += (size_t)(next - bytes);
     return (size_t)(next - bytes);
+}
+
+/* Returns the size of the long form that `bytes` begins with, or 0. They are at least five. */
+static size_t read_stamp(const uint8_t *bytes, uint32_t *ticks)
+{
+    *ticks = 0;
+    for (unsigned i = 1; i < PP_ITM_PC_BYTES && (bytes[0] & 0xCF) == 0xC0; i++) {
+        *ticks |= (bytes[i] & 0x7FU) << 7 * (i - 1);
+        if (!(bytes[i] & 0x80))
+            return i + 1;
+    }
+    return 0;
+}
+
+/* Returns the evidence of the sample or exception packet at `*next`, and passes it; 0 if it is neither. */
+static unsigned read_likely(struct pp_itm_output *output, const uint8_t **next, struct pp_event *event)
+{
+    const uint8_t *bytes = *next;
+    uint32_t word = pp_get_le32(bytes + 1);
+    if (bytes[0] == PP_ITM_HEADER_PC && pp_pc_filter_is_sure(&output->filter, word)) {
+        *event = (struct pp_event){output->time_ns, word, 1, PP_EVENT_SWO_PC, 0};
+        *next += PP_ITM_PC_BYTES;
+        return PP_EVIDENCE_KNOWN_PC;
+    }
+    if (bytes[0] == PP_ITM_HEADER_EXCEPTION && pp_itm_is_exception(word)) {
+        *event = (struct pp_event){output->time_ns, word & EXCEPTION_NUMBER_BITS, word >> 12 & 3,
+                                   PP_EVENT_EXCEPTION, 0};
+        *next += 3;
+        return PP_EVIDENCE_EXCEPTION;
+    }
+    if (pp_get_le16(bytes) != PP_ITM_HEADER_SLEEP)
+        return 0;
+    *event = (struct pp_event){output->time_ns, 0, 1, PP_EVENT_SWO_SLEEP, 0};
+    *next += PP_ITM_SLEEP_BYTES;
+    return PP_EVIDENCE_SLEEP;
+}
+
+size_t pp_itm_output_stamped(struct pp_itm_output *output, const uint8_t *bytes, size_t size)
+{
+    struct pp_event_list *list = output->events;
+    size_t most = size / PP_ITM_SLEEP_BYTES;
+    if (list->capacity - list->count < most && !pp_event_list_reserve(list, most))
+        return 0;
+
+    /* What is read after `believed` counts only once its run has enough evidence. */
+    struct progress {
+        const uint8_t *next;
+        size_t events, samples, sleeps;
+    } read = {.next = bytes}, believed = read;
+    struct pp_event *events = list->events + list->count;
+    for (unsigned evidence = 0; (size_t)(bytes + size - read.next) >= 2 * (size_t)PP_ITM_PC_BYTES;) {
+        uint32_t ticks;
+        size_t stamp_size = read_stamp(read.next, &ticks);
+        if (stamp_size)
+            events[read.events++] =
+                (struct pp_event){output->time_ns, ticks, read.next[0] >> 4 & 3, PP_EVENT_TRACE_TIME, 0};
+        read.next += stamp_size;
+        unsigned bits = read_likely(output, &read.next, &events[read.events++]);
+        if (!bits)
+            break;
+        read.samples += bits != PP_EVIDENCE_EXCEPTION;
+        read.sleeps += bits == PP_EVIDENCE_SLEEP;
+        evidence += bits;
+        if (evidence >= PP_EVIDENCE_KNOWN_PC || read.events == believed.events + 1) {
+            believed = read;
+            evidence = 0;
+        }
+    }
+
+    list->count += believed.events;
+    output->totals.packets += believed.events;
+    output->totals.samples += believed.samples;
+    output->totals.sleep_samples += believed.sleeps;
+    output->believed_bytes += (size_t)(believed.next - bytes);
+    return (size_t)(believed.next - bytes);
 }
 
 /* How many samples `itm_bytes` held, if they were like the rest of the stream. */

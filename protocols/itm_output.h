@@ -18,6 +18,10 @@ void pp_itm_output_packet(struct pp_itm_output *output, const struct pp_itm_pack
 /* The fast path: takes the samples at the front of `bytes` that need no judging. Returns their size. */
 size_t pp_itm_output_samples(struct pp_itm_output *output, const uint8_t *bytes, size_t size);
 
+/* The same for samples among exception packets and timestamps, in runs that have the evidence which a stream
+ * in step asks for. */
+size_t pp_itm_output_stamped(struct pp_itm_output *output, const uint8_t *bytes, size_t size);
+
 /* One damaged place, where `wire_bytes` were skipped that held about `itm_bytes` of packets. */
 void pp_itm_output_damage(struct pp_itm_output *output, uint64_t wire_bytes, uint64_t itm_bytes);
 

@@ -179,8 +179,10 @@ static void decode_held(struct pp_itm_stream *stream, bool ended, struct pp_itm_
     const uint8_t *next = stream->bytes;
     const uint8_t *end = next + stream->held;
     while (next < end) {
-        if (stream->in_step)
+        if (stream->in_step) {
             next += pp_itm_output_samples(output, next, (size_t)(end - next));
+            next += pp_itm_output_stamped(output, next, (size_t)(end - next));
+        }
         struct judgement judgement = judge(stream, next, (size_t)(end - next), ended, output);
         if (judgement.outcome == WAIT)
             break;
