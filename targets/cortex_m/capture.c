@@ -319,10 +319,6 @@ static bool step_features(struct pp_capture *capture, pp_error *err)
     enum pp_trace_state trace = stream->speaking     ? PP_TRACE_FLOWING
                                 : wants_swo(capture) ? PP_TRACE_STARTING
                                                      : PP_TRACE_ABSENT;
-    if (trace == PP_TRACE_ABSENT)
-        pp_features_lose_trace(&capture->features, capture->swo.failure
-                                                       ? capture->swo.reason
-                                                       : "Leave out --method pcsr, and choose one core.");
     return pp_features_step(&capture->features, trace,
                             stream->open ? pp_swo_stream_leeway_ns(stream, &capture->run) : LOOK_INTERVAL,
                             err);
@@ -408,6 +404,10 @@ static void tell_findings(struct pp_capture *capture)
                     "measure the "
                     "board's current while one is attached.");
     }
+    if (!wants_swo(capture))
+        pp_features_lose_trace(&capture->features, capture->swo.failure
+                                                       ? capture->swo.reason
+                                                       : "Leave out --method pcsr, and choose one core.");
     if (!capture->told_of_swo && capture->swo.failure && capture->method == PP_METHOD_AUTO) {
         capture->told_of_swo = true;
         PP_RUN_WARN(run, capture->swo.failure, "%s The PC is polled instead.", capture->swo.reason);

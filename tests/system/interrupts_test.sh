@@ -12,7 +12,11 @@ record_exceptions() {
     start_board "$1"
     start_openocd dap
     for fault in ${FAULTS:-}; do board fault "$fault"; done
-    expect_status 0 record --exceptions --clock 72MHz --duration 2s "${@:2}" "$ELF"
+    start_probeprof record --exceptions --clock 72MHz "${@:2}" "$ELF"
+    wait_for "exception trace" truth_holds '.seconds > 2 and (.packets.exception - .packets.exception_lost) > 4000'
+    ${THEN_WAIT:-true}
+    kill "$PROBEPROF_PID"
+    finish_probeprof 0
     expect_target_left_alone
     expect_status 0 report run.ppr --format json
 }
@@ -38,10 +42,12 @@ test_handlers_three_deep_are_counted_and_timed() {
     expect_json out '[.exceptions[].max_depth] | max == 3'
     expect_json out '.text[0].text | test("^(.*\n)?(line [0-9]{6}\n){3}")'
 
-    expect_status 0 report run.ppr --from 1.2s --to 1700ms --format json
-    expect_json out '.start_s == 1.2 and .duration_s == 0.5 and all(.exceptions[]; .count > 20 and .count < 130)'
+    local end_ms
+    end_ms=$(jq '.duration_s * 1000 | floor' out)
+    expect_status 0 report run.ppr --from $((end_ms - 1100))ms --to $((end_ms - 100))ms --format json
+    expect_json out '.start_s > 0 and .duration_s == 1 and all(.exceptions[]; .count > 20 and .count < 280)'
     expect_status 2 report run.ppr --from 1min
-    expect_text err 'ends at 2\.[0-9]+ s, before the range begins'
+    expect_text err 'ends at [0-9.]+ s, before the range begins'
 }
 
 test_lost_exits_and_late_timestamps_spoil_no_extreme() {
@@ -50,10 +56,18 @@ test_lost_exits_and_late_timestamps_spoil_no_extreme() {
         and .min_cycles >= $true.total.least and .max_cycles <= $true.total.most'
 }
 
+samples_have_stopped() {
+    local due packets
+    board truth
+    due=$(jq .swo.samples_due truth.json) packets=$(jq .packets.exception truth.json)
+    wait_for "more exceptions" truth_holds ".packets.exception > $packets + 20000"
+    truth_holds ".swo.samples_due == $due"
+}
+
 test_samples_give_way_and_then_a_full_link_is_reported() {
-    record_exceptions steady-72
+    THEN_WAIT='wait_for silence samples_have_stopped' record_exceptions steady-72
     expect_json out 'has_warning("samples_gave_way") and has_warning("link_full") and has_warning("exceptions_lost")'
-    expect_json out '.method == "pcsr" and .samples.total > 500 and all(.exceptions[]; .number as $number
+    expect_json out '.samples.total > 500 and all(.exceptions[]; .number as $number
         | ($truth.traced_handlers[] | select(.exception == $number)) as $true
         | .count <= $true.count and (.max_cycles // 0) <= $true.total.most)'
 }
@@ -84,7 +98,7 @@ test_the_trace_is_armed_again_after_a_reset() {
 test_without_swo_the_rest_goes_on() {
     start_board steady-72 --fault no-swo-probe
     start_openocd dap
-    profile --exceptions --duration 1500ms
+    profile --exceptions --clock 72MHz --duration 1s
     expect_json out 'has_warning("no_exceptions") and .samples.total > 0 and (has("exceptions") | not)'
 }
 
