@@ -162,7 +162,7 @@ test_what_an_earlier_program_left() {
         start_probeprof --duration 60s "$ELF"
         wait_for "SWO samples" truth_holds '.swo.samples_due > 1000'
         stop_process "$PROBEPROF_PID"
-        profile --duration 0.6s
+        profile --duration 2s
         expect_json out '.method == "swo" and .samples.unknown == 0 and .intrusion.halts == 0'
         remove_board
     done
