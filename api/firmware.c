@@ -27,6 +27,11 @@ static struct pp_symbols *load(const struct pp_options *options, bool live, pp_e
     return NULL;
 }
 
+bool pp_firmware_is_needed(const struct pp_options *options)
+{
+    return pp_source_gives_samples(options->target);
+}
+
 struct pp_symbols *pp_firmware_load(const struct pp_options *options, pp_error *err)
 {
     return load(options, true, err);

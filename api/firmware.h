@@ -3,6 +3,9 @@
 #include "api/options.h"
 #include "base/event_list.h"
 
+/* Whether a live run will have PCs to name. */
+bool pp_firmware_is_needed(const struct pp_options *options);
+
 /* For a live run: the files must be for a core that can be sampled. */
 struct pp_symbols *pp_firmware_load(const struct pp_options *options, pp_error *err);
 

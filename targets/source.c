@@ -31,6 +31,14 @@ static const struct pp_architecture *find_architecture(const char *target, struc
     return !target || pp_catalog_find(target, chip, name, err) ? pp_architecture_of(chip, err) : NULL;
 }
 
+bool pp_source_gives_samples(const char *target)
+{
+    struct pp_chip chip;
+    char name[PP_CHIP_NAME_SIZE];
+    const struct pp_architecture *architecture = find_architecture(target, &chip, name, NULL);
+    return !architecture || architecture->sampler;
+}
+
 static bool runs_elf(const struct pp_architecture *architecture, const struct pp_elf_identity *elf)
 {
     return elf->machine == architecture->elf_machine && elf->big_endian == architecture->big_endian;
@@ -71,7 +79,8 @@ static bool check_counting(const struct pp_architecture *architecture, const str
 {
     const struct pp_count_request *request = &options->counting;
     if (request->sample_period && !(architecture->sampler && architecture->sampler->takes_trigger)) {
-        pp_fail(err, PP_E_UNSUPPORTED, "%s cannot sample on an event, which --period asks for", architecture->title);
+        pp_fail(err, PP_E_UNSUPPORTED, "%s cannot sample on an event, which --period asks for",
+                architecture->title);
         return pp_hint(err, "without --period, the events are counted beside the samples");
     }
     if (!request->sample_period && !wants_counts(architecture, request))
@@ -222,7 +231,9 @@ bool pp_source_detach(struct pp_source *source, pp_error *err)
     if (source->sampler)
         source->architecture->sampler->free(source->sampler);
     if (source->attachment) {
-        ok = (!source->architecture->detach || source->architecture->detach(source->attachment, ok ? err : NULL)) && ok;
+        ok = (!source->architecture->detach ||
+              source->architecture->detach(source->attachment, ok ? err : NULL)) &&
+             ok;
         pp_event_list_free(&source->attachment->events);
     }
     free(source->attachment);

@@ -34,6 +34,9 @@ struct pp_source;
 /* Refuses an ELF that the target cannot run. `target` may be NULL. */
 bool pp_source_check_elf(const char *target, const struct pp_elf_identity *elf, pp_error *err);
 
+/* False only for a known target that gives no PC samples. */
+bool pp_source_gives_samples(const char *target);
+
 /* Refuses what can be refused without a probe, such as an unknown target, or events that the chip does not
  * have. Then says how the probe must be opened; `probe` may point to `port` after. */
 bool pp_source_plan(const struct pp_source_options *options, struct pp_probe_options *probe,

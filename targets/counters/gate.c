@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "symbols/by_name.h"
+#include "symbols/variables.h"
 
 enum {
     TEXT_SIZE = 512
@@ -22,8 +23,8 @@ static bool parse_address(const char *text, uint64_t *address)
 }
 
 /* "NAME", "NAME+OFFSET" or an address, whose size is then 0. */
-static bool find_place(const struct pp_symbols *symbols, char *text, enum pp_symbol_kind kind, uint64_t *address,
-                       uint32_t *size, pp_error *err)
+static bool find_place(const struct pp_symbols *symbols, char *text, enum pp_symbol_kind kind,
+                       uint64_t *address, uint32_t *size, pp_error *err)
 {
     *size = 0;
     text = pp_text_trim(text);
@@ -75,34 +76,66 @@ static bool resolve_between(const char *given, const struct pp_symbols *symbols,
     return true;
 }
 
-static bool resolve_while(const char *given, const struct pp_symbols *symbols, struct pp_gate *gate,
-                          pp_error *err)
+static bool refuse_value(const char *given, const struct pp_value_type *type, pp_error *err)
+{
+    struct pp_buffer names = {0};
+    for (size_t i = 0; i < type->enumerator_count; i++)
+        pp_buffer_printf(&names, "%s%s", i ? ", " : "give a whole number, or one of ",
+                         type->enumerators[i].name);
+    pp_fail(err, PP_E_ARGUMENT, "--while %.120s: that variable of %u bits cannot hold the value", given,
+            8 * type->size);
+    pp_hint(err, "%s", names.size ? pp_buffer_text(&names) : "give a number that fits its type");
+    pp_buffer_free(&names);
+    return false;
+}
+
+static bool set_condition(const char *given, const struct pp_variable *variable, const char *text,
+                          struct pp_gate *gate, pp_error *err)
+{
+    struct pp_value_type type = variable->type;
+    gate->size = type.size;
+    if (variable->indirect || type.bit_count || !pp_value_is_scalar(&type) || type.size > 4 ||
+        type.size == 3 || gate->address % type.size) {
+        pp_fail(err, PP_E_ARGUMENT,
+                "--while %.120s: that is no aligned number of 1, 2 or 4 bytes at a fixed address", given);
+        return pp_hint(err, "name a member or an element, like motor.mode, or give a word's address");
+    }
+    if (!variable->typed && *text == '-')
+        type.kind = PP_VALUE_SIGNED;
+    uint64_t value;
+    if (!pp_value_parse(&type, text, &value))
+        return refuse_value(given, &type, err);
+    gate->value = (uint32_t)value & UINT32_MAX >> (32 - 8 * type.size);
+    return true;
+}
+
+static bool resolve_while(const char *given, struct pp_symbols *symbols, struct pp_gate *gate, pp_error *err)
 {
     char text[TEXT_SIZE];
     char *value = split(text, given, '=');
-    bool negative = value && *value == '-';
-    uint32_t magnitude, size;
-    if (!value || !pp_parse_u32(value + negative, &magnitude)) {
+    if (!value) {
         pp_fail(err, PP_E_ARGUMENT, "--while takes VAR=VALUE, not '%.120s'", given);
-        return pp_hint(err, "give a variable or a word's address, and a whole number, like mode=2");
+        return pp_hint(err,
+                       "give a variable or a word's address, and a number or an enumerator, like mode=2");
     }
     *gate = (struct pp_gate){.kind = PP_GATE_WHILE};
-    if (!find_place(symbols, text, PP_SYMBOL_DATA, &gate->address, &size, err))
-        return false;
-    gate->size = size ? size : 4;
-    if ((gate->size != 1 && gate->size != 2 && gate->size != 4) || gate->address % gate->size) {
-        pp_fail(err, PP_E_ARGUMENT, "--while %.120s: that is no aligned variable of 1, 2 or 4 bytes", given);
-        return pp_hint(err, "for a word within a struct or array, write NAME+OFFSET");
+    struct pp_variable variable = {.type.size = 4};
+    char *name = pp_text_trim(text);
+    uint32_t size;
+    bool ok;
+    if (isdigit((unsigned char)*name) || strchr(name, '+') || !symbols || !pp_symbols_elf_count(symbols)) {
+        ok = find_place(symbols, name, PP_SYMBOL_DATA, &gate->address, &size, err);
+    } else {
+        ok = pp_variable_find(symbols, name, &variable, err);
+        gate->address = variable.address;
     }
-    uint32_t mask = UINT32_MAX >> (32 - 8 * gate->size);
-    gate->value = (negative ? 0 - magnitude : magnitude) & mask;
-    return magnitude <= (negative ? mask / 2 + 1 : mask) ||
-           pp_fail(err, PP_E_ARGUMENT, "--while %.120s: a variable of %u bits cannot hold that", given,
-                   8 * gate->size);
+    ok = ok && set_condition(given, &variable, value, gate, err);
+    pp_variable_free(&variable);
+    return ok;
 }
 
-bool pp_gate_resolve(const struct pp_count_request *request, const struct pp_symbols *symbols,
-                     struct pp_gate *gate, pp_error *err)
+bool pp_gate_resolve(const struct pp_count_request *request, struct pp_symbols *symbols, struct pp_gate *gate,
+                     pp_error *err)
 {
     *gate = (struct pp_gate){0};
     if (request->between && request->condition)

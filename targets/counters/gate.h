@@ -3,5 +3,5 @@
 #include "targets/counters/engine.h"
 
 /* `symbols` may be NULL. PP_GATE_NONE if the request has neither. */
-bool pp_gate_resolve(const struct pp_count_request *request, const struct pp_symbols *symbols,
-                     struct pp_gate *gate, pp_error *err);
+bool pp_gate_resolve(const struct pp_count_request *request, struct pp_symbols *symbols, struct pp_gate *gate,
+                     pp_error *err);

@@ -99,8 +99,8 @@ static bool refuse_misfit(const struct pp_counting_unit *unit, pp_error *err)
         if (pp_event_set_has(unit->turns.misfit, i))
             pp_buffer_printf(&names, "%s%s", names.size ? "," : "", selection->events[i].counted.label);
     }
-    pp_fail(err, PP_E_ARGUMENT, "the group {%.120s} does not fit the %d counters of %s", pp_buffer_text(&names),
-            __builtin_popcount(unit->problem.free), hardware_of(unit)->name);
+    pp_fail(err, PP_E_ARGUMENT, "the group {%.120s} does not fit the %d counters of %s",
+            pp_buffer_text(&names), __builtin_popcount(unit->problem.free), hardware_of(unit)->name);
     pp_buffer_free(&names);
     return pp_hint(err,
                    "split it, and the parts take turns. A chained event takes two counters, and some events "
@@ -147,7 +147,8 @@ bool pp_unit_bind(struct pp_counting_unit *unit, pp_error *err)
 static size_t event_of(const struct pp_counting_unit *unit, size_t slot)
 {
     /* A selected event begins with the counted one. */
-    return (size_t)((const struct pp_selected_event *)unit->plan.slots[slot].event - unit->run->selection.events);
+    return (size_t)((const struct pp_selected_event *)unit->plan.slots[slot].event -
+                    unit->run->selection.events);
 }
 
 static double wrap_ns(const struct pp_counter_needs *needs)
@@ -166,7 +167,8 @@ uint64_t pp_unit_safe_ns(const struct pp_counting_unit *unit)
 static void tell_clock(struct pp_counting_unit *unit, bool last)
 {
     const struct pp_clock_window *window = &unit->clock;
-    bool sure = window->ns >= SHORTEST_CLOCK_WINDOW && window->ns / CLOCK_WINDOW_PER_DOUBT >= window->doubt_ns;
+    bool sure =
+        window->ns >= SHORTEST_CLOCK_WINDOW && window->ns / CLOCK_WINDOW_PER_DOUBT >= window->doubt_ns;
     if (!window->ns || !(sure || (last && !unit->told_clock)))
         return;
     double hz = (double)window->cycles * 1e9 / (double)window->ns;
@@ -193,7 +195,8 @@ static void take_reading(struct pp_counting_unit *unit, size_t slot, const struc
     size_t index = event_of(unit, slot);
     const struct pp_counter_needs *needs = &unit->needs[index];
     uint64_t ns = result->ended_ns - unit->last_ns;
-    uint64_t count = (result->ended[slot].value - unit->last[slot].value) & (UINT64_MAX >> (64 - needs->bits));
+    uint64_t count =
+        (result->ended[slot].value - unit->last[slot].value) & (UINT64_MAX >> (64 - needs->bits));
     bool at_least = result->ended[slot].state == PP_READING_AT_LEAST || (double)ns >= wrap_ns(needs);
     unit->events[index].has_counted_some |= count != 0;
     unit->events[index].counted_ns += ns;
@@ -211,6 +214,14 @@ static bool is_usable(const struct pp_counting_unit *unit, size_t slot, const st
     return unit->last[slot].state != PP_READING_VOID && result->ended[slot].state != PP_READING_VOID;
 }
 
+static void add_span(struct pp_counting_unit *unit, uint64_t begin_ns, uint64_t end_ns)
+{
+    uint64_t us = end_ns / PP_US - begin_ns / PP_US;
+    for (; us > UINT32_MAX; us -= UINT32_MAX)
+        add_event(unit, PP_EVENT_COUNT_SPAN, UINT32_MAX, 0);
+    add_event(unit, PP_EVENT_COUNT_SPAN, (uint32_t)us, 0);
+}
+
 /* The unit's time begins with its first count, so that a slow start does not make every count an estimate. */
 static void take_readings(struct pp_counting_unit *unit, const struct pp_exchange *result)
 {
@@ -218,10 +229,7 @@ static void take_readings(struct pp_counting_unit *unit, const struct pp_exchang
         unit->spanning |= unit->last[slot].state != PP_READING_VOID;
     if (!unit->spanning)
         return;
-    uint64_t us = result->ended_ns / PP_US - unit->last_ns / PP_US;
-    for (; us > UINT32_MAX; us -= UINT32_MAX)
-        add_event(unit, PP_EVENT_COUNT_SPAN, UINT32_MAX, 0);
-    add_event(unit, PP_EVENT_COUNT_SPAN, (uint32_t)us, 0);
+    add_span(unit, unit->last_ns, result->ended_ns);
     for (size_t slot = 0; slot < unit->plan.count; slot++)
         if (is_usable(unit, slot, result))
             take_reading(unit, slot, result);
@@ -248,10 +256,11 @@ static void note_trouble(struct pp_counting_unit *unit, const struct pp_exchange
     if (!result->trouble)
         return;
     unit->stale = true;
-    PP_ATTACHMENT_WARN(attachment, result->trouble,
-                       "On %s at %.1f s, %s. What was counted since the reading before is left out, and those "
-                       "counts are scaled from the rest of the run.",
-                       hardware->name, (double)result->ended_ns / 1e9, result->cause);
+    PP_ATTACHMENT_WARN(
+        attachment, result->trouble,
+        "On %s at %.1f s, %s. What was counted since the reading before is left out, and those "
+        "counts are scaled from the rest of the run.",
+        hardware->name, (double)result->ended_ns / 1e9, result->cause);
     if (unit->troubles_in_a_row < MOST_TAMPERINGS_IN_A_ROW)
         return;
     hardware->free = 0;
@@ -281,6 +290,9 @@ bool pp_unit_exchange(struct pp_counting_unit *unit, enum pp_unit_move move, pp_
     }
     result.ended_ns = PP_MAX(result.ended_ns, unit->last_ns);
     take_readings(unit, &result);
+    /* A core that was not stopped ran on, uncounted, while its counters were programmed. */
+    if (unit->spanning && wanted && !result.halted_ns && result.begun_ns > result.ended_ns)
+        add_span(unit, result.ended_ns, result.begun_ns);
     memcpy(unit->last, ok && changing ? result.begun : result.ended, sizeof unit->last);
     unit->last_ns = PP_MAX(result.begun_ns, result.ended_ns);
     unit->last_doubt_ns = result.doubt_ns;

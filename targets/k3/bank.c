@@ -183,6 +183,7 @@ static bool check_counters(struct pp_k3_bank *bank, struct pp_k3_census *census,
                   "something %s the enable bit of counter %" PRIu32, block->running & bit ? "cleared" : "set",
                   counter);
             block->running ^= bit;
+            bank->others_switch = true;
         }
     }
     block->shunned |= reprogrammed;

@@ -21,7 +21,7 @@ struct pp_k3_bank {
     bool fired[UINT8_MAX + 1]; /* By input: something has been counted on it. */
 
     uint32_t others_enabled; /* In CTGNBL0. */
-    bool others_switch;      /* Those bits have been seen to change. */
+    bool others_switch;      /* Someone else has been seen to switch counters. */
 };
 
 /* Tells the unit which counters are to be had. Only reads. */

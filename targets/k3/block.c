@@ -38,13 +38,22 @@ static bool read_list(struct pp_k3_block *block, uint32_t *offsets, uint32_t *wo
 bool pp_k3_block_read_each(struct pp_k3_block *block, uint32_t offset, uint32_t counters,
                            uint32_t words[PP_MOST_COUNTERS], pp_error *err)
 {
-    while (counters) {
-        unsigned first = (unsigned)__builtin_ctz(counters);
-        unsigned count = (unsigned)__builtin_ctzll(~(uint64_t)(counters >> first));
-        if (!pp_k3_block_read(block, offset + 4 * first, words + first, count, err))
-            return false;
-        counters &= (uint32_t)(UINT64_MAX << (first + count));
-    }
+    if (!counters)
+        return true;
+    unsigned first = (unsigned)__builtin_ctz(counters);
+    size_t count = (size_t)__builtin_popcount(counters);
+    if (!((uint64_t)counters >> first >> count))
+        return pp_k3_block_read(block, offset + 4 * first, words + first, count, err);
+    uint32_t offsets[PP_MOST_COUNTERS] = {0};
+    uint32_t listed[PP_MOST_COUNTERS] = {0};
+    size_t index = 0;
+    PP_K3_FOR_EACH (counter, counters)
+        offsets[index++] = offset + 4 * counter;
+    if (!read_list(block, offsets, listed, count, err))
+        return false;
+    index = 0;
+    PP_K3_FOR_EACH (counter, counters)
+        words[counter] = listed[index++];
     return true;
 }
 

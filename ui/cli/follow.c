@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "api/firmware.h"
 #include "base/os/clock.h"
 #include "base/os/console.h"
 #include "base/text.h"
@@ -16,7 +17,7 @@ bool pp_follow_take_elfs(struct pp_arguments *arguments, bool required, pp_error
     for (size_t i = 0; i < arguments->operands.count; i++)
         if (!pp_word_list_add(&arguments->elfs, arguments->operands.items[i], err))
             return false;
-    if (arguments->elfs.count || !required)
+    if (arguments->elfs.count || !required || !pp_firmware_is_needed(&arguments->options))
         return true;
     pp_fail(err, PP_E_ARGUMENT, "the firmware's ELF file is missing");
     return pp_hint(err, "name it, as in `probeprof app.elf`; without a board, try `probeprof demo`");
@@ -91,7 +92,8 @@ bool pp_follow_stop(struct pp_session *session, bool *sampled, pp_error *err)
         *sampled |= core->samples.total > 0;
     if (ok && summary && !*sampled) {
         pp_output_warnings(summary);
-        pp_fail(err, PP_E_TARGET, "%s%s", summary->counts.counter_count ? "nothing was counted" : "no samples were taken",
+        pp_fail(err, PP_E_TARGET, "%s%s",
+                summary->counts.counter_count ? "nothing was counted" : "no samples were taken",
                 summary->open_gap == PP_GAP_HALTED ? ": the core is halted" : "");
         pp_hint(err, "%s",
                 summary->open_gap == PP_GAP_HALTED ? "resume it first (in OpenOCD: resume; in GDB: continue)"

@@ -30,7 +30,8 @@ bool pp_command_top(struct pp_arguments *arguments, pp_error *err)
         return false;
     bool in_view = pp_follow_prepare_view(arguments);
     arguments->options.wants_code = in_view;
-    const char *path = browsing ? arguments->operands.items[0] : arguments->elfs.items[0];
+    const char *firmware = arguments->elfs.count ? arguments->elfs.items[0] : arguments->options.target;
+    const char *path = browsing ? arguments->operands.items[0] : firmware;
 
     /* Reading a long file can be interrupted outright; attaching cannot. */
     struct pp_session *session = browsing ? pp_session_open_file(path, &arguments->options, err) : NULL;

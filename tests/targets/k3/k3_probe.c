@@ -15,6 +15,7 @@ static bool access_word(struct pp_probe *probe, uint32_t address, bool read, uin
     struct pp_access_port port = probe->info.port;
     if (++self->accesses >= self->dead_from && self->dead_from)
         return pp_fail(err, PP_E_PROBE, "the probe is gone");
+    k3_pass(self->rig, self->latency_ns);
     assert_int_not_equal(address, self->forbidden);
     if (port.number == AXI) {
         k3_ap(self->rig, AXI, CONTROL, false, NON_SECURE_WORDS);

@@ -8,6 +8,7 @@ struct k3_probe {
     struct k3_rig *rig;
 
     unsigned accesses, list_reads, group_writes;
+    uint64_t latency_ns;  /* Added to each access. */
     unsigned dead_from;   /* That access and all later ones fail; 0 for none. */
     uint32_t forbidden;   /* An address that must not be accessed. */
     bool narrow_group;    /* CTGNBL0 has only its lowest eight bits, as in TI's header. */
