@@ -194,6 +194,9 @@ static const struct pp_event *count_samples(struct pp_ledger *ledger, const stru
                 return end;
             site->samples += event->detail;
             tally->slice[site->unit] += event->detail;
+        } else if (event->kind == PP_EVENT_TRACE_TIME || event->kind == PP_EVENT_EXCEPTION) {
+            ledger->other_events++;
+            continue;
         } else {
             break;
         }
