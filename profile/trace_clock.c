@@ -11,6 +11,11 @@
 #define MOST_DRIFT_NS 50e6
 #define LONGEST_HOLD_NS UINT64_C(200000000)
 
+/* An overflow packet overtakes what waits in the chip's FIFO, so the loss can lie some packets after it. */
+enum {
+    STAMPS_IN_FIFO = 4
+};
+
 static void release(struct pp_trace_clock *clock, enum pp_dating dating, struct pp_dated_sink sink)
 {
     for (size_t i = 0; i < clock->held_count; i++) {
@@ -41,10 +46,12 @@ static void take_stamp(struct pp_trace_clock *clock, const struct pp_event *stam
 {
     uint64_t before = clock->now.cycles;
     clock->now.cycles += (uint64_t)stamp->value * PP_MAX(clock->tick_cycles, 1);
-    clock->now.earliest_cycles = stamp->detail ? before : clock->now.cycles;
+    bool late = stamp->detail || clock->unsure_stamps;
+    clock->unsure_stamps -= clock->unsure_stamps != 0;
+    clock->now.earliest_cycles = late ? before : clock->now.cycles;
     uint64_t time_ns = time_of_stamp(clock, stamp, timing);
     clock->now.time_ns = PP_MAX(clock->now.time_ns, time_ns);
-    release(clock, stamp->detail ? PP_DATED_LATE : PP_DATED_EXACTLY, sink);
+    release(clock, late ? PP_DATED_LATE : PP_DATED_EXACTLY, sink);
     clock->now.earliest_cycles = clock->now.cycles;
 }
 
@@ -59,6 +66,7 @@ static void take_break(struct pp_trace_clock *clock, const struct pp_event *even
 {
     release(clock, PP_UNDATED, sink);
     clock->now.epoch++;
+    clock->unsure_stamps = event->kind == PP_EVENT_OVERFLOW ? STAMPS_IN_FIFO : 0;
     clock->now.dating = PP_UNDATED;
     clock->anchored &= event->kind != PP_EVENT_GAP_BEGIN;
     sink.take(sink.context, event, &clock->now);

@@ -42,6 +42,7 @@ struct pp_trace_clock {
     struct pp_moment now;
     uint64_t anchor_cycles, anchor_ns;
     bool anchored;
+    unsigned unsure_stamps; /* So many more may date packets from before the last overflow's loss. */
     struct pp_event held[PP_TRACE_CLOCK_MOST_HELD];
     size_t held_count;
 };

@@ -79,10 +79,11 @@ static void inexact_runs_stay_out_of_the_extremes(void **state)
     after(bench, 900, ENTER, 15);
     bench_event(bench, PP_EVENT_OVERFLOW, 1, 0);
     after(bench, 7000, RETURN, 0);
+    run_tick(bench, 50, 9000); /* The loss may lie in this one. */
     run_tick(bench, 50, 110);
     struct pp_handler_row row = handler(bench, 15);
-    assert_int_equal(row.count, 6);
-    assert_int_equal(row.inexact, 2);
+    assert_int_equal(row.count, 7);
+    assert_int_equal(row.inexact, 3);
     assert_int_equal(row.total.most, 120);
     assert_near(row.total.mean, 110, 1e-9);
     assert_int_equal(row.period.count, 4);
