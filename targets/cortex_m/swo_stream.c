@@ -15,6 +15,7 @@ enum {
 };
 
 #define TIME_IN_FLIGHT_S 0.005
+#define LAST_EVENTS_WAIT (40 * PP_MS) /* A server on a busy computer hands them over late. */
 
 static double samples_in(const struct pp_swo_stream *stream, uint64_t cycles)
 {
@@ -207,8 +208,7 @@ bool pp_swo_stream_end_events(struct pp_swo_stream *stream, struct pp_run_contex
     if (!stream->carries_events)
         return true;
     if (!pp_core_undo(run->core, stream->events_depth, err) ||
-        !run->probe->ops->wait(run->probe, (uint64_t)(TIME_IN_FLIGHT_S * PP_SECOND), err) ||
-        !pp_swo_stream_drain(stream, run, err))
+        !run->probe->ops->wait(run->probe, LAST_EVENTS_WAIT, err) || !pp_swo_stream_drain(stream, run, err))
         return false;
     pp_trace_finish(stream->decoder, stream->drained_ns, &stream->decoded);
     return pass_on_decoded(stream, run, err);
