@@ -1,5 +1,6 @@
 pp_library(pp_api
     SOURCES
+        convert.c
         demo.c
         doctor.c
         firmware.c

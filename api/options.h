@@ -10,8 +10,8 @@ struct pp_options {
     const char *const *elf_paths; /* Ended by NULL, like each list here. May be NULL. */
     const char *const *regions;   /* "NAME=START-END" */
 
-    struct pp_input_options input;
-    struct pp_time_range range; /* Of a file. */
+    struct pp_input_options input; /* Its baud and clock are those below. */
+    struct pp_time_range range;    /* Of a file. */
     struct pp_context context;
     bool wants_code; /* Instructions will be shown, which a recording does not hold. */
 
@@ -32,3 +32,11 @@ struct pp_options {
     const char *record_path;            /* NULL: the run is kept in a scratch file, for pp_session_save. */
     bool throwaway_target; /* It ends with this program, so its old settings need not be noted on disk. */
 };
+
+static inline struct pp_input_options pp_options_for_input(const struct pp_options *options)
+{
+    struct pp_input_options input = options->input;
+    input.baud = options->baud;
+    input.clock_hz = options->clock_hz;
+    return input;
+}

@@ -59,7 +59,8 @@ static bool read_file(struct pp_session *session, const char *path, const struct
     struct pp_range_cutter cutter = {
         .range = options->range, .sink = {add_to_profile, session}, .begin = clear_profile};
     pp_profile_limit(session->profile, &options->context);
-    bool ok = pp_input_read(path, &options->input, session->symbols, (struct pp_sink){cut, &cutter}, err);
+    struct pp_input_options input = pp_options_for_input(options);
+    bool ok = pp_input_read(path, &input, session->symbols, (struct pp_sink){cut, &cutter}, err);
     pp_profile_finish(session->profile);
     if (!pp_range_cutter_finish(&cutter, path, ok ? err : NULL) || !ok)
         return false;

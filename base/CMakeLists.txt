@@ -9,6 +9,7 @@ pp_library(pp_base
         formula.c
         ini.c
         text.c
+        utf16.c
         value.c
         warning.c
         os/clock.c

@@ -97,6 +97,7 @@ enum pp_setting {
     PP_SETTING_BAUD = 4,    /* Decimal. */
     PP_SETTING_FRAMING = 5, /* "plain" or "TPIU frames, source 1" */
     PP_SETTING_INPUT = 6,   /* The kind of file that the events came from, if not from a probe. */
+    PP_SETTING_LINE = 7,    /* Of a waveform: "NRZ on channel SWO" */
     /* Decimal: the cycles in a tick of PP_EVENT_TRACE_TIME. Timestamps begin anew here. */
     PP_SETTING_TRACE_TICK = 32,
     PP_SETTING_EXCEPTIONS = 33, /* "on": exception trace is, even if no exception is ever taken. */

@@ -4,7 +4,7 @@ bool pp_warning_is_note(unsigned code)
 {
     return code == PP_WARN_POWER_DRAW || code == PP_WARN_SLEEP_STOPS_CLOCK ||
            code == PP_WARN_ALIASING_UNCHECKED || code == PP_WARN_CLEANED_UP ||
-           code == PP_WARN_SAMPLES_GAVE_WAY || code == PP_WARN_COUNTERS_ONLY;
+           code == PP_WARN_SAMPLES_GAVE_WAY || code == PP_WARN_COUNTERS_ONLY || code == PP_WARN_TRACE_SOURCES;
 }
 
 const char *pp_warning_name(unsigned code)

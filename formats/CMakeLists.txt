@@ -1,4 +1,5 @@
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 
 pp_library(pp_formats
     SOURCES
@@ -12,8 +13,28 @@ pp_library(pp_formats
         recording_names.c
         recording_read.c
         recording_state.c
+        import/annotations.c
+        import/archive.c
+        import/cells.c
+        import/channels.c
+        import/dsview.c
+        import/dsview_rows.c
+        import/dsview_text.c
         import/elf_fit.c
+        import/imported.c
+        import/level_csv.c
+        import/orbflow.c
+        import/pc_list.c
+        import/saleae.c
+        import/session_header.c
+        import/sigrok.c
+        import/sigrok_text.c
         import/swo.c
-    LINK pp_base pp_protocols pp_symbols PkgConfig::ZSTD)
+        import/swo_pin.c
+        import/text_lines.c
+        import/trace_import.c
+        import/uart_csv.c
+        import/vcd.c
+    LINK pp_base pp_protocols pp_symbols PkgConfig::ZSTD PkgConfig::ZIP)
 
 add_subdirectory(export)

@@ -1,7 +1,12 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/utf16.h"
 #include "formats/input_reader.h"
+
+enum {
+    LOOKED_AT_BYTES = 4096,
+};
 
 static const struct {
     const char *magic, *kind;
@@ -17,20 +22,18 @@ static const struct {
     {"%PDF-", "a PDF document"},
     {"gmon", "a gprof profile"},
     {"PERFILE2", "a Linux perf recording"},
-    {"<SALEAE>", "a Saleae waveform"},
-    {"%%ORBFLOW", "an orbflow capture"},
 };
 
-/* Whether every `step`th byte could be part of a text in ASCII, UTF-8 or a one-byte code page. */
-static bool is_text(const uint8_t *bytes, size_t size, size_t step)
+/* Whether every byte could be part of a text in ASCII, UTF-8 or a one-byte code page. */
+static bool is_text(const uint8_t *bytes, size_t size)
 {
     size_t beyond_ascii = 0;
-    for (size_t i = 0; i < size; i += step) {
+    for (size_t i = 0; i < size; i++) {
         if (bytes[i] < ' ' && (bytes[i] == '\0' || !strchr("\t\n\f\r\033", bytes[i])))
             return false;
         beyond_ascii += bytes[i] > '~';
     }
-    return beyond_ascii * step * 4 <= size;
+    return beyond_ascii * 4 <= size;
 }
 
 static bool begins_with(const uint8_t *head, size_t size, const char *magic)
@@ -38,13 +41,35 @@ static bool begins_with(const uint8_t *head, size_t size, const char *magic)
     return size >= strlen(magic) && memcmp(head, magic, strlen(magic)) == 0;
 }
 
-const char *pp_input_other_kind(const uint8_t *head, size_t size)
+static const char *kind_by_magic(const uint8_t *head, size_t size)
 {
     for (size_t i = 0; i < PP_COUNT(kinds); i++) {
         if (begins_with(head, size, kinds[i].magic))
             return kinds[i].kind;
     }
-    bool utf16 = (begins_with(head, size, "\377\376") && is_text(head + 2, size - 2, 2)) ||
-                 (begins_with(head, size, "\376\377") && size > 2 && is_text(head + 3, size - 3, 2));
-    return utf16 || begins_with(head, size, "\357\273\277") || is_text(head, size, 1) ? "a text file" : NULL;
+    return NULL;
+}
+
+/* UTF-16 text has few control characters, and in any language the digits and line ends are ASCII. */
+static bool is_utf16(const uint8_t *head, size_t size)
+{
+    bool big_endian = false;
+    if (!pp_utf16_has_mark(head, size, &big_endian))
+        return false;
+    size_t ascii = 0;
+    for (size_t i = 2; i + 1 < size; i += 2)
+        ascii += head[i + !big_endian] == 0 && is_text(head + i + big_endian, 1);
+    return ascii * 4 + 2 >= size;
+}
+
+bool pp_input_is_text(const uint8_t *head, size_t size)
+{
+    size = PP_MIN(size, LOOKED_AT_BYTES);
+    return !kind_by_magic(head, size) &&
+           (is_utf16(head, size) || begins_with(head, size, "\357\273\277") || is_text(head, size));
+}
+
+const char *pp_input_other_kind(const uint8_t *head, size_t size)
+{
+    return pp_input_is_text(head, size) ? "a text file" : kind_by_magic(head, size);
 }

@@ -165,16 +165,14 @@ static bool play(struct playback *playback, pp_error *err)
     return send_notes(playback, err);
 }
 
-static bool read_recording(struct pp_input_stream *stream, const struct pp_input_options *options,
-                           struct pp_symbols *symbols, struct pp_sink sink, pp_error *err)
+static bool read_recording(struct pp_input *input, pp_error *err)
 {
-    (void)options;
     struct playback *playback = calloc(1, sizeof *playback);
     if (!playback)
         return pp_fail_memory(err);
-    playback->symbols = symbols;
-    playback->sink = sink;
-    bool ok = pp_chunk_reader_open(&playback->chunks, stream, err) && play(playback, err);
+    playback->symbols = input->symbols;
+    playback->sink = input->sink;
+    bool ok = pp_chunk_reader_open(&playback->chunks, &input->stream, err) && play(playback, err);
     pp_chunk_reader_close(&playback->chunks);
     pp_chunk_events_free(&playback->decoded);
     pp_event_list_free(&playback->notes);
@@ -183,7 +181,7 @@ static bool read_recording(struct pp_input_stream *stream, const struct pp_input
 }
 
 const struct pp_input_reader pp_recording_reader = {
-    .format = {"ppr", "a recording made by probeprof"},
+    .format = {"ppr", "recording", "a recording made by probeprof"},
     .recognises = pp_chunk_is_file_header,
     .read = read_recording,
 };

@@ -93,11 +93,13 @@ static bool add_settings(struct pp_summary *summary, const struct pp_notes *note
     summary->core = keep_setting(summary, notes, PP_SETTING_CORE);
     summary->probe = keep_setting(summary, notes, PP_SETTING_PROBE);
     summary->framing = keep_setting(summary, notes, PP_SETTING_FRAMING);
+    summary->line = keep_setting(summary, notes, PP_SETTING_LINE);
     summary->input = keep_setting(summary, notes, PP_SETTING_INPUT);
     const char *baud = notes->settings[PP_SETTING_BAUD];
     if (baud && !pp_parse_u32(baud, &summary->baud))
         summary->baud = 0;
-    return summary->target && summary->core && summary->probe && summary->framing && summary->input;
+    return summary->target && summary->core && summary->probe && summary->framing && summary->line &&
+           summary->input;
 }
 
 static void add_totals(struct pp_summary *summary, const struct pp_estimates *all_time)

@@ -6,10 +6,13 @@ pp_library(pp_protocols
         itm_evidence.c
         itm_output.c
         itm_stream.c
+        line_code.c
+        line_survey.c
         pc_filter.c
         swd.c
         tcl_rpc.c
         tpiu.c
+        tpiu_census.c
         tpiu_reader.c
         tpiu_stream.c
         trace_decoder.c

@@ -93,8 +93,18 @@ void pp_itm_output_packet(struct pp_itm_output *output, const struct pp_itm_pack
     }
 }
 
-size_t pp_itm_output_samples(struct pp_itm_output *output, const uint8_t *bytes, size_t size)
+static void date_samples(struct pp_event *events, size_t count, const uint64_t *times_ns)
 {
+    for (size_t i = 0; i < count; i++) {
+        events[i].time_ns = *times_ns;
+        times_ns += events[i].kind == PP_EVENT_SWO_PC ? PP_ITM_PC_BYTES : PP_ITM_SLEEP_BYTES;
+    }
+}
+
+size_t pp_itm_output_samples(struct pp_itm_output *output, struct pp_trace_bytes from)
+{
+    const uint8_t *bytes = from.bytes;
+    size_t size = from.size;
     struct pp_event_list *list = output->events;
     size_t most = size / PP_ITM_SLEEP_BYTES;
     if (size < PP_ITM_PC_BYTES || (list->capacity - list->count < most && !pp_event_list_reserve(list, most)))
@@ -121,6 +131,10 @@ size_t pp_itm_output_samples(struct pp_itm_output *output, const uint8_t *bytes,
     }
 
     size_t count = (size_t)(event - first);
+    if (from.times_ns && count > 0) {
+        date_samples(first, count, from.times_ns);
+        output->time_ns = event[-1].time_ns;
+    }
     list->count += count;
     output->totals.packets += count;
     output->totals.samples += count;

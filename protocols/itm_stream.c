@@ -156,7 +156,7 @@ static bool announces_full_counter(const struct pp_itm_packet *packet, const uin
     return next.type == PP_ITM_LOCAL_TIME && next.value == FULL_TIMESTAMP;
 }
 
-static void believe(struct pp_itm_stream *stream, const uint8_t *bytes, size_t size, size_t available,
+static void believe(struct pp_itm_stream *stream, struct pp_trace_bytes from, size_t size,
                     struct pp_itm_output *output)
 {
     report_skipped(stream, output);
@@ -165,10 +165,12 @@ static void believe(struct pp_itm_stream *stream, const uint8_t *bytes, size_t s
     stream->verdict = PP_TRACE_GOOD;
     stream->in_step = true;
     for (size_t at = 0; at < size;) {
-        struct pp_itm_packet packet = pp_itm_parse(bytes + at, available - at);
+        struct pp_itm_packet packet = pp_itm_parse(from.bytes + at, from.size - at);
+        if (from.times_ns)
+            output->time_ns = from.times_ns[at];
         pp_itm_weigh(&stream->context, &packet, &output->filter);
         at += packet.size;
-        if (!announces_full_counter(&packet, bytes + at, size - at))
+        if (!announces_full_counter(&packet, from.bytes + at, size - at))
             pp_itm_output_packet(output, &packet);
     }
     stream->context.bits = 0;
@@ -176,31 +178,29 @@ static void believe(struct pp_itm_stream *stream, const uint8_t *bytes, size_t s
 
 static void decode_held(struct pp_itm_stream *stream, bool ended, struct pp_itm_output *output)
 {
-    const uint8_t *next = stream->bytes;
-    const uint8_t *end = next + stream->held;
-    while (next < end) {
-        if (stream->in_step) {
-            next += pp_itm_output_samples(output, next, (size_t)(end - next));
-            next += pp_itm_output_stamped(output, next, (size_t)(end - next));
-        }
-        struct judgement judgement = judge(stream, next, (size_t)(end - next), ended, output);
+    struct pp_trace_bytes rest = {stream->bytes, output->is_timed ? stream->times_ns : NULL, stream->held};
+    while (rest.size > 0) {
+        size_t taken = stream->in_step ? pp_itm_output_samples(output, rest) : 0;
+        rest = pp_trace_bytes_part(rest, taken, rest.size - taken);
+        taken = stream->in_step && !rest.times_ns ? pp_itm_output_stamped(output, rest.bytes, rest.size) : 0;
+        rest = pp_trace_bytes_part(rest, taken, rest.size - taken);
+        struct judgement judgement = judge(stream, rest.bytes, rest.size, ended, output);
         if (judgement.outcome == WAIT)
             break;
         if (judgement.outcome == BELIEVE)
-            believe(stream, next, judgement.size, (size_t)(end - next), output);
+            believe(stream, rest, judgement.size, output);
         else
             skip(stream, judgement.size, output);
-        next += judgement.size;
+        rest = pp_trace_bytes_part(rest, judgement.size, rest.size - judgement.size);
     }
-    stream->held = (size_t)(end - next);
-    memmove(stream->bytes, next, stream->held);
+    stream->held = 0;
+    pp_trace_bytes_append(rest, stream->bytes, stream->times_ns, &stream->held);
 }
 
-void pp_itm_stream_feed(struct pp_itm_stream *stream, const uint8_t *bytes, size_t size,
+void pp_itm_stream_feed(struct pp_itm_stream *stream, struct pp_trace_bytes from,
                         struct pp_itm_output *output)
 {
-    memcpy(stream->bytes + stream->held, bytes, size);
-    stream->held += size;
+    pp_trace_bytes_append(from, stream->bytes, stream->times_ns, &stream->held);
     decode_held(stream, false, output);
 }
 

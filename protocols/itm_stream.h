@@ -21,10 +21,11 @@ struct pp_itm_stream {
     struct pp_itm_evidence context; /* What believed runs have shown, with no bits. */
     size_t held;
     uint8_t bytes[PP_ITM_MAX_RUN + PP_ITM_MAX_BYTES + PP_ITM_MAX_FEED];
+    uint64_t times_ns[PP_ITM_MAX_RUN + PP_ITM_MAX_BYTES + PP_ITM_MAX_FEED];
 };
 
-/* `size` is at most PP_ITM_MAX_FEED. */
-void pp_itm_stream_feed(struct pp_itm_stream *stream, const uint8_t *bytes, size_t size,
+/* Takes at most PP_ITM_MAX_FEED. */
+void pp_itm_stream_feed(struct pp_itm_stream *stream, struct pp_trace_bytes from,
                         struct pp_itm_output *output);
 
 /* Nothing joins on to the bytes so far: decides on those in hand. Returns the size of the cut packet. */

@@ -105,12 +105,17 @@ static void search_all_starts(struct search *search)
 
 static void feed_unpacked(struct pp_tpiu_stream *stream, struct pp_itm_output *output)
 {
-    pp_itm_stream_feed(&stream->itm, stream->unpacked, stream->unpacked_size, output);
+    const uint64_t *times_ns = output->is_timed ? stream->unpacked_times_ns : NULL;
+    pp_itm_stream_feed(&stream->itm,
+                       (struct pp_trace_bytes){stream->unpacked, times_ns, stream->unpacked_size}, output);
     stream->unpacked_size = 0;
 }
 
-static void accept_latest(struct pp_tpiu_stream *stream)
+static void accept_latest(struct pp_tpiu_stream *stream, const struct pp_itm_output *output)
 {
+    if (output->is_timed)
+        memcpy(stream->unpacked_times_ns + stream->unpacked_size, stream->latest_ns,
+               sizeof stream->latest_ns);
     memcpy(stream->unpacked + stream->unpacked_size, stream->latest.itm, sizeof stream->latest.itm);
     stream->unpacked_size += stream->latest.itm_size;
     stream->wire_bytes += stream->latest.wire_size;
@@ -176,12 +181,34 @@ static bool hunt(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_output
     return true;
 }
 
-static bool follow(struct pp_tpiu_stream *stream, const struct pp_pc_filter *filter)
+static struct pp_trace_bytes held_from(const struct pp_tpiu_stream *stream, size_t start,
+                                       const struct pp_itm_output *output)
+{
+    return (struct pp_trace_bytes){stream->bytes + start, output->is_timed ? stream->times_ns + start : NULL,
+                                   stream->held - start};
+}
+
+static void hand_on_others(const struct pp_tpiu_stream *stream, uint8_t itm_id,
+                           const struct pp_itm_output *output)
+{
+    struct pp_trace_bytes wire = held_from(stream, stream->position, output);
+    struct pp_tpiu_frame frame;
+    pp_tpiu_parse(wire.bytes, wire.size, stream->reader.id, &frame);
+    struct pp_trace_bytes data = {frame.data, wire.times_ns, FRAME - 1};
+    for (const struct pp_tpiu_run *run = frame.runs; run < frame.runs + frame.run_count; run++) {
+        if (run->id != PP_TPIU_ID_PADDING && run->id <= PP_TPIU_ID_LAST_SOURCE && run->id != itm_id &&
+            run->size)
+            output->others.take(output->others.context, run->id,
+                                pp_trace_bytes_part(data, run->start, run->size));
+    }
+}
+
+static bool follow(struct pp_tpiu_stream *stream, const struct pp_itm_output *output)
 {
     struct pp_tpiu_reader reader = stream->reader;
     struct pp_tpiu_step step;
     pp_tpiu_read(&reader, stream->bytes + stream->position, stream->held - stream->position, &step, NULL,
-                 filter);
+                 &output->filter);
     if (step.type == PP_TPIU_INCOMPLETE)
         return false;
     /* Damage and misalignment both look like another source, so one is trusted only for a while. */
@@ -192,7 +219,11 @@ static bool follow(struct pp_tpiu_stream *stream, const struct pp_pc_filter *fil
         return true;
     }
     stream->foreign_allowance -= needs_trust;
-    accept_latest(stream);
+    accept_latest(stream, output);
+    if (step.has_foreign_source && output->others.take)
+        hand_on_others(stream, reader.itm_id, output);
+    if (output->is_timed && step.type == PP_TPIU_FRAME)
+        memcpy(stream->latest_ns, stream->times_ns + stream->position, sizeof stream->latest_ns);
     stream->latest = step;
     stream->reader = reader;
     stream->position += step.wire_size;
@@ -221,7 +252,7 @@ static bool realign(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_out
         return true;
     }
     if (search.found && search.start > position)
-        accept_latest(stream);
+        accept_latest(stream, output);
     drop_latest(stream);
     if (search.found) {
         resume(stream, &search, output);
@@ -237,7 +268,7 @@ static void decode_held(struct pp_tpiu_stream *stream, bool ended, struct pp_itm
 {
     for (bool moving = true; moving && stream->position < stream->held;) {
         if (stream->state == PP_TPIU_FOLLOWING) {
-            moving = follow(stream, &output->filter);
+            moving = follow(stream, output);
             continue;
         }
         feed_unpacked(stream, output); /* A search depends on which PCs are known by now. */
@@ -245,20 +276,20 @@ static void decode_held(struct pp_tpiu_stream *stream, bool ended, struct pp_itm
             stream->state == PP_TPIU_HUNTING ? hunt(stream, ended, output) : realign(stream, ended, output);
     }
     if (ended)
-        accept_latest(stream);
+        accept_latest(stream, output);
     feed_unpacked(stream, output);
 
     size_t spent = stream->position - PP_MIN(stream->position, LOOK_BACK);
     stream->position -= spent;
-    stream->held -= spent;
-    memmove(stream->bytes, stream->bytes + spent, stream->held);
+    struct pp_trace_bytes rest = held_from(stream, spent, output);
+    stream->held = 0;
+    pp_trace_bytes_append(rest, stream->bytes, stream->times_ns, &stream->held);
 }
 
-void pp_tpiu_stream_feed(struct pp_tpiu_stream *stream, const uint8_t *bytes, size_t size,
+void pp_tpiu_stream_feed(struct pp_tpiu_stream *stream, struct pp_trace_bytes from,
                          struct pp_itm_output *output)
 {
-    memcpy(stream->bytes + stream->held, bytes, size);
-    stream->held += size;
+    pp_trace_bytes_append(from, stream->bytes, stream->times_ns, &stream->held);
     decode_held(stream, false, output);
 }
 

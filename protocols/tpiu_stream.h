@@ -24,13 +24,16 @@ struct pp_tpiu_stream {
     uint64_t wire_bytes, itm_bytes;          /* Of sound frames. */
     size_t position, held;
     uint8_t bytes[PP_TPIU_MAX_HELD + PP_TPIU_MAX_FEED];
+    uint64_t times_ns[PP_TPIU_MAX_HELD + PP_TPIU_MAX_FEED];
+    uint64_t latest_ns[PP_TPIU_FRAME_BYTES]; /* Of the first bytes of the latest frame. */
     size_t unpacked_size;
     uint8_t unpacked[PP_TPIU_MAX_HELD + PP_TPIU_MAX_FEED];
+    uint64_t unpacked_times_ns[PP_TPIU_MAX_HELD + PP_TPIU_MAX_FEED];
     struct pp_itm_stream itm;
 };
 
-/* `size` is at most PP_TPIU_MAX_FEED. */
-void pp_tpiu_stream_feed(struct pp_tpiu_stream *stream, const uint8_t *bytes, size_t size,
+/* Takes at most PP_TPIU_MAX_FEED. */
+void pp_tpiu_stream_feed(struct pp_tpiu_stream *stream, struct pp_trace_bytes from,
                          struct pp_itm_output *output);
 void pp_tpiu_stream_finish(struct pp_tpiu_stream *stream, struct pp_itm_output *output);
 

@@ -25,6 +25,7 @@ struct pp_trace_decoder {
     /* While both are fed, the framed stream gets a whole stride after the plain one, and only if that failed.
      */
     uint8_t deferred[STRIDE_WHEN_UNKNOWN];
+    uint64_t deferred_times_ns[STRIDE_WHEN_UNKNOWN];
     size_t deferred_size;
     uint8_t recent[RECENT_BYTES]; /* A ring, for the diagnosis. */
     size_t recent_count;
@@ -36,6 +37,7 @@ struct pp_trace_decoder *pp_trace_decoder_new(const struct pp_trace_options *opt
     if (!decoder)
         return NULL;
     decoder->requested = decoder->active = decoder->output.totals.framing = options->framing;
+    decoder->output.others = options->others;
     pp_pc_filter_init(&decoder->output.filter, options->code);
     return decoder;
 }
@@ -60,8 +62,11 @@ static enum pp_trace_verdict verdict(const struct pp_trace_decoder *decoder)
 
 static void feed_deferred(struct pp_trace_decoder *decoder)
 {
-    if (decoder->deferred_size > 0 && decoder->plain.verdict != PP_TRACE_GOOD)
-        pp_tpiu_stream_feed(&decoder->framed, decoder->deferred, decoder->deferred_size, &decoder->output);
+    struct pp_trace_bytes deferred = {decoder->deferred,
+                                      decoder->output.is_timed ? decoder->deferred_times_ns : NULL,
+                                      decoder->deferred_size};
+    if (deferred.size > 0 && decoder->plain.verdict != PP_TRACE_GOOD)
+        pp_tpiu_stream_feed(&decoder->framed, deferred, &decoder->output);
     decoder->deferred_size = 0;
 }
 
@@ -89,15 +94,14 @@ static void remember(struct pp_trace_decoder *decoder, const uint8_t *bytes, siz
         decoder->recent[decoder->recent_count++ % RECENT_BYTES] = bytes[i];
 }
 
-static void feed(struct pp_trace_decoder *decoder, const uint8_t *bytes, size_t size)
+static void feed(struct pp_trace_decoder *decoder, struct pp_trace_bytes from)
 {
     if (decoder->active != PP_FRAMING_TPIU)
-        pp_itm_stream_feed(&decoder->plain, bytes, size, &decoder->output);
+        pp_itm_stream_feed(&decoder->plain, from, &decoder->output);
     if (decoder->active == PP_FRAMING_TPIU)
-        pp_tpiu_stream_feed(&decoder->framed, bytes, size, &decoder->output);
+        pp_tpiu_stream_feed(&decoder->framed, from, &decoder->output);
     if (decoder->active == PP_FRAMING_AUTO) {
-        memcpy(decoder->deferred + decoder->deferred_size, bytes, size);
-        decoder->deferred_size += size;
+        pp_trace_bytes_append(from, decoder->deferred, decoder->deferred_times_ns, &decoder->deferred_size);
     }
 
     bool in_step = decoder->active == PP_FRAMING_TPIU ? decoder->framed.state == PP_TPIU_FOLLOWING
@@ -105,7 +109,7 @@ static void feed(struct pp_trace_decoder *decoder, const uint8_t *bytes, size_t 
     if (in_step && verdict(decoder) == PP_TRACE_GOOD)
         decoder->recent_count = 0;
     else
-        remember(decoder, bytes, size);
+        remember(decoder, from.bytes, from.size);
 }
 
 static void spread_times(struct pp_event *events, size_t count, uint64_t begin_ns, uint64_t end_ns)
@@ -115,23 +119,29 @@ static void spread_times(struct pp_event *events, size_t count, uint64_t begin_n
         events[i].time_ns = begin_ns + (uint64_t)(step_ns * (double)(i + 1));
 }
 
-void pp_trace_decode(struct pp_trace_decoder *decoder, const uint8_t *bytes, size_t size, uint64_t begin_ns,
-                     uint64_t end_ns, struct pp_event_list *out)
+void pp_trace_decode_captured(struct pp_trace_decoder *decoder, struct pp_trace_bytes from,
+                              struct pp_event_list *out)
 {
-    size_t first = out->count;
     decoder->output.events = out;
-    decoder->output.time_ns = end_ns;
+    decoder->output.is_timed = from.times_ns != NULL;
     uint64_t *offset = &decoder->output.totals.bytes;
-    while (size > 0) {
+    for (size_t at = 0; at < from.size;) {
         size_t stride = decoder->active == PP_FRAMING_AUTO ? STRIDE_WHEN_UNKNOWN : STRIDE_WHEN_KNOWN;
-        size_t piece = PP_MIN(size, stride - (size_t)(*offset % stride));
-        feed(decoder, bytes, piece);
-        bytes += piece;
-        size -= piece;
+        size_t piece = PP_MIN(from.size - at, stride - (size_t)(*offset % stride));
+        feed(decoder, pp_trace_bytes_part(from, at, piece));
+        at += piece;
         *offset += piece;
         if (*offset % stride == 0)
             reconsider_framing(decoder);
     }
+}
+
+void pp_trace_decode(struct pp_trace_decoder *decoder, const uint8_t *bytes, size_t size, uint64_t begin_ns,
+                     uint64_t end_ns, struct pp_event_list *out)
+{
+    size_t first = out->count;
+    decoder->output.time_ns = end_ns;
+    pp_trace_decode_captured(decoder, (struct pp_trace_bytes){bytes, NULL, size}, out);
     if (end_ns > begin_ns && out->count > first)
         spread_times(out->events + first, out->count - first, begin_ns, end_ns);
 }
@@ -139,7 +149,8 @@ void pp_trace_decode(struct pp_trace_decoder *decoder, const uint8_t *bytes, siz
 void pp_trace_finish(struct pp_trace_decoder *decoder, uint64_t end_ns, struct pp_event_list *out)
 {
     decoder->output.events = out;
-    decoder->output.time_ns = end_ns;
+    if (!decoder->output.is_timed)
+        decoder->output.time_ns = end_ns;
     feed_deferred(decoder);
     if (verdict(decoder) == PP_TRACE_GOOD)
         reconsider_framing(decoder);

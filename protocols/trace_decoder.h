@@ -10,6 +10,7 @@
 
 #include "base/event_list.h"
 #include "base/image.h"
+#include "protocols/trace_bytes.h"
 
 struct pp_trace_decoder;
 
@@ -19,11 +20,18 @@ enum pp_framing {
     PP_FRAMING_TPIU,
 };
 
+/* Takes what TPIU frames hold for sources other than the ITM that is being decoded. */
+struct pp_trace_others {
+    void (*take)(void *context, unsigned source_id, struct pp_trace_bytes bytes);
+    void *context;
+};
+
 struct pp_trace_options {
     enum pp_framing framing;
     /* A PC in this code is plausible at once. One outside it must earn belief, since a boot ROM or a radio
      * stack runs code that no ELF describes. May be empty; must outlive the decoder. */
     struct pp_image code;
+    struct pp_trace_others others; /* Optional. */
 };
 
 enum pp_trace_verdict {
@@ -50,6 +58,11 @@ void pp_trace_decoder_free(struct pp_trace_decoder *decoder);
  * those that follow show what they were. */
 void pp_trace_decode(struct pp_trace_decoder *decoder, const uint8_t *bytes, size_t size, uint64_t begin_ns,
                      uint64_t end_ns, struct pp_event_list *out);
+
+/* The same for a capture: if the bytes have times, each event gets that of its packet, or in TPIU frames one
+ * within the packet's frame. Either all the bytes of a stream have times, or none. */
+void pp_trace_decode_captured(struct pp_trace_decoder *decoder, struct pp_trace_bytes from,
+                              struct pp_event_list *out);
 
 /* The stream has ended: decides on what was held back. */
 void pp_trace_finish(struct pp_trace_decoder *decoder, uint64_t end_ns, struct pp_event_list *out);

@@ -8,6 +8,7 @@ add_executable(probeprof
     cli/list.c
     cli/main.c
     cli/output.c
+    cli/progress.c
     cli/record.c
     cli/report.c
     cli/stat.c

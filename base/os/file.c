@@ -55,6 +55,11 @@ struct pp_file *pp_file_open(const char *path, pp_error *err)
     return wrap(open(path, O_RDONLY | O_CLOEXEC), "read", path, err);
 }
 
+struct pp_file *pp_file_standard_input(pp_error *err)
+{
+    return wrap(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "read", "standard input", err);
+}
+
 struct pp_file *pp_file_create(const char *path, pp_error *err)
 {
     struct stat existing;
@@ -175,6 +180,17 @@ const char *pp_file_path(const struct pp_file *file)
 int pp_file_descriptor(const struct pp_file *file)
 {
     return file->descriptor;
+}
+
+FILE *pp_file_as_stdio(const struct pp_file *file, pp_error *err)
+{
+    int copy = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
+    FILE *stream = copy >= 0 && lseek(copy, 0, SEEK_SET) == 0 ? fdopen(copy, "rb") : NULL;
+    if (!stream)
+        fail_with_errno(err, "read", file->path);
+    if (!stream && copy >= 0)
+        close(copy);
+    return stream;
 }
 
 void pp_file_close(struct pp_file *file)

@@ -2,6 +2,7 @@
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
@@ -10,6 +11,9 @@ struct pp_file;
 
 /* Opens a file, pipe or device for reading. Refuses a folder. */
 struct pp_file *pp_file_open(const char *path, pp_error *err);
+
+/* Closing it leaves the program's own open. */
+struct pp_file *pp_file_standard_input(pp_error *err);
 
 /* Starts a file that will take the place of `path`. What is there stays untouched until pp_file_commit;
  * closing before that leaves no trace. A pipe or device is written directly. */
@@ -44,6 +48,9 @@ const char *pp_file_path(const struct pp_file *file);
 
 /* For libraries that take a descriptor. */
 int pp_file_descriptor(const struct pp_file *file);
+
+/* The same, from the start of the file. The caller closes it, which leaves `file` open. */
+FILE *pp_file_as_stdio(const struct pp_file *file, pp_error *err);
 
 /* NULL is harmless. */
 void pp_file_close(struct pp_file *file);

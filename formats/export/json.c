@@ -30,6 +30,7 @@ static void put_set_up(struct writer *w)
     put_known_count(w, w->root, "clock_hz", summary->clock_hz);
     put_known_count(w, w->root, "baud", summary->baud);
     put_known_count(w, w->root, "period_cycles", summary->period_cycles);
+    put_known_text(w, w->root, "line", summary->line);
     put_known_text(w, w->root, "framing", summary->framing);
     put(w, w->root, "awake", json_boolean(summary->options.awake));
     if (!summary->context.kind)

@@ -91,6 +91,8 @@ static void write_method(const struct pp_summary *summary, struct pp_buffer *out
     pp_buffer_printf(out, "SWO");
     if (summary->baud)
         pp_buffer_printf(out, " at %s", with_unit(summary->baud, "baud").text);
+    if (*summary->line)
+        pp_buffer_printf(out, ", %s", summary->line);
     if (*summary->framing && strcmp(summary->framing, "plain") != 0)
         pp_buffer_printf(out, " (%s)", summary->framing);
     if (summary->period_cycles)

@@ -66,8 +66,8 @@ bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run
         !choose_period(stream, err))
         return false;
 
-    const struct pp_trace_options options = {stream->link.framed ? PP_FRAMING_TPIU : PP_FRAMING_PLAIN,
-                                             run->code};
+    const struct pp_trace_options options = {
+        .framing = stream->link.framed ? PP_FRAMING_TPIU : PP_FRAMING_PLAIN, .code = run->code};
     pp_trace_decoder_free(stream->decoder);
     stream->decoder = pp_trace_decoder_new(&options);
     if (!stream->decoder)

@@ -96,7 +96,7 @@ test_a_report_never_replaces_its_input() {
 test_wrong_usage() {
     expect_refusal 2 'neither a command nor a file' 'probeprof record' recrod app.elf
     expect_refusal 2 'unknown option --duraton' 'did you mean --duration' --duraton 5 app.elf
-    expect_refusal 2 'no option of .report.' 'report --help' report run.ppr --baud 2M
+    expect_refusal 2 'no option of .report.' 'report --help' report run.ppr --speed 2M
     expect_refusal 2 '--clock takes' '' --clock fast app.elf
     expect_refusal 2 '--duration takes' '' --duration -1 app.elf
     expect_refusal 2 '--method takes auto.swo.pcsr' '' --method magic app.elf

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/os/clock.h"
 #include "base/text.h"
+#include "formats/input.h"
 #include "profile/counts/budget.h"
 
 struct option {
@@ -96,7 +97,8 @@ static bool read_interval(const struct option *option, void *field, const char *
 
 static bool read_period(const struct option *option, void *field, const char *text, pp_error *err)
 {
-    return (pp_parse_u32(text, field) && *(uint32_t *)field) || (!strpbrk(text, "hHbB") && pp_parse_hz(text, field)) ||
+    return (pp_parse_u32(text, field) && *(uint32_t *)field) ||
+           (!strpbrk(text, "hHbB") && pp_parse_hz(text, field)) ||
            refuse(option, text, "a number of events such as 1000 or 10k", err);
 }
 
@@ -110,6 +112,13 @@ static bool read_power(const struct option *option, void *field, const char *tex
 {
     (void)option;
     return pp_power_parse(text, field, err);
+}
+
+static bool read_trace_id(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    uint32_t *id = field;
+    return (pp_parse_u32(text, id) && *id >= 1 && *id <= PP_LAST_TRACE_ID) ||
+           refuse(option, text, "a number from 1 to 111", err);
 }
 
 /* The words stand in the order of the field's enumerators. */
@@ -166,9 +175,11 @@ static const struct option options[] = {
      "serial:DEVICE or tcp:HOST:PORT"},
     {"--method", "", "auto|swo|pcsr", SAMPLING & ~PP_FOR_STAT, read_choice, FIELD(options.method),
      "how PC samples are taken"},
-    {"--clock", "", "HZ", SAMPLING, read_hz, FIELD(options.clock_hz), "the core clock; measured if left out"},
-    {"--baud", "", "RATE", SAMPLING, read_hz, FIELD(options.baud), "of the SWO pin"},
-    {"--rate", "", "RATE", SAMPLING & ~PP_FOR_STAT, read_hz, FIELD(options.samples_per_s), "SWO samples a second"},
+    {"--clock", "", "HZ", SAMPLING | READING, read_hz, FIELD(options.clock_hz),
+     "the core clock; measured if left out"},
+    {"--baud", "", "RATE", SAMPLING | READING, read_hz, FIELD(options.baud), "of the SWO pin"},
+    {"--rate", "", "RATE", SAMPLING & ~PP_FOR_STAT, read_hz, FIELD(options.samples_per_s),
+     "SWO samples a second"},
     {"--speed", "", "HZ", SAMPLING, read_hz, FIELD(options.probe.wire_hz),
      "of the debug wire; speeds up polling"},
     {"--exceptions", "", NULL, SAMPLING, read_flag, FIELD(options.features.exceptions),
@@ -180,14 +191,22 @@ static const struct option options[] = {
     {"--max-halt", "", "TIME", SAMPLING, read_duration, FIELD(options.max_halt_ns),
      "refuse if a stop would be longer"},
     {"--events", "-e", "LIST", TIMED, read_item, FIELD(events), "count these: a,b:FILTER,{c,d} (repeatable)"},
-    {"--event-file", "", "FILE", TIMED | PP_FOR_LIST, read_item, FIELD(event_files), "more names and metrics (repeatable)"},
-    {"--interval", "", "TIME", TIMED, read_interval, FIELD(options.counting.interval_ns), "also count each interval of this length"},
-    {"--between", "", "START,END", TIMED, read_text, FIELD(options.counting.between), "count only between two places in the code"},
-    {"--while", "", "VAR=VALUE", TIMED, read_text, FIELD(options.counting.condition), "count only while a variable has a value"},
-    {"--period", "", "N", TIMED & ~PP_FOR_STAT, read_period, FIELD(options.counting.sample_period), "take a PC after every N of the event"},
-    {"--allow-interrupt", "", NULL, TIMED & ~PP_FOR_STAT, read_flag, FIELD(options.allow_interrupt), "permit the interrupt that --period arms"},
-    {"--alarm", "", "'NAME>N'", JUDGING, read_alarm, FIELD(alarms), "exit with 3 if a count or metric is over"},
-    {"--power", "", "active=MW,...", JUDGING, read_power, FIELD(summary.counts.power), "estimate energy; also stall= and sleep="},
+    {"--event-file", "", "FILE", TIMED | PP_FOR_LIST, read_item, FIELD(event_files),
+     "more names and metrics (repeatable)"},
+    {"--interval", "", "TIME", TIMED, read_interval, FIELD(options.counting.interval_ns),
+     "also count each interval of this length"},
+    {"--between", "", "START,END", TIMED, read_text, FIELD(options.counting.between),
+     "count only between two places in the code"},
+    {"--while", "", "VAR=VALUE", TIMED, read_text, FIELD(options.counting.condition),
+     "count only while a variable has a value"},
+    {"--period", "", "N", TIMED & ~PP_FOR_STAT, read_period, FIELD(options.counting.sample_period),
+     "take a PC after every N of the event"},
+    {"--allow-interrupt", "", NULL, TIMED & ~PP_FOR_STAT, read_flag, FIELD(options.allow_interrupt),
+     "permit the interrupt that --period arms"},
+    {"--alarm", "", "'NAME>N'", JUDGING, read_alarm, FIELD(alarms),
+     "exit with 3 if a count or metric is over"},
+    {"--power", "", "active=MW,...", JUDGING, read_power, FIELD(summary.counts.power),
+     "estimate energy; also stall= and sleep="},
     {"--duration", "", "TIME", TIMED, read_duration, FIELD(options.duration_ns), "stop after this long"},
     {"--output", "-o", "FILE", TIMED, read_text, FIELD(options.record_path), "record the run to this file"},
     {"--output", "-o", "FILE", PP_FOR_REPORT, read_text, FIELD(output), "write here, not to standard output"},
@@ -206,7 +225,15 @@ static const struct option options[] = {
     {"--source-map", "", "OLD=NEW", SHOWING, read_item, FIELD(source_maps),
      "sources under OLD are under NEW here"},
     {"--framing", "", "auto|plain|tpiu", READING, read_choice, FIELD(options.input.framing),
-     "of a raw SWO file"},
+     "of a capture's SWO bytes"},
+    {"--input-format", "", "FORMAT", READING, read_text, FIELD(options.input.format),
+     "if the content does not show it"},
+    {"--channel", "", "NAME", READING, read_text, FIELD(options.input.channel),
+     "of a waveform; found if left out"},
+    {"--sample-rate", "", "HZ", READING, read_hz, FIELD(options.input.sample_hz),
+     "the analyser's, if the file lacks it"},
+    {"--trace-id", "", "N", READING, read_trace_id, FIELD(options.input.trace_id),
+     "read only this source of a capture"},
     {"--help", "-h", NULL, EVERY, read_flag, FIELD(help), "show this help"},
 };
 
@@ -277,10 +304,13 @@ bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enu
     counting->for_power = arguments->summary.counts.power.given;
     bool gated = counting->between || counting->condition;
     if (counting->for_power && gated)
-        return pp_fail(err, PP_E_ARGUMENT, "--power needs the whole time, so it cannot go with --between or --while");
-    if (counting->sample_period && (gated || counting->interval_ns || counting->for_power || arguments->alarms.count))
-        return pp_fail(err, PP_E_ARGUMENT, "--period takes samples and no counts, so it cannot go with --between, "
-                                           "--while, --interval, --alarm or --power");
+        return pp_fail(err, PP_E_ARGUMENT,
+                       "--power needs the whole time, so it cannot go with --between or --while");
+    if (counting->sample_period &&
+        (gated || counting->interval_ns || counting->for_power || arguments->alarms.count))
+        return pp_fail(err, PP_E_ARGUMENT,
+                       "--period takes samples and no counts, so it cannot go with --between, "
+                       "--while, --interval, --alarm or --power");
     const char *probe = arguments->options.probe.spec;
     if (arguments->openocd_files.count && probe && strcasecmp(probe, "auto") != 0 &&
         strcasecmp(probe, "openocd") != 0)

@@ -11,10 +11,10 @@ static bool list_formats(struct pp_buffer *out, pp_error *err)
     (void)err;
     pp_buffer_printf(out, "Inputs, recognised by their content:\n");
     for (size_t i = 0; pp_input_format(i); i++)
-        pp_buffer_printf(out, "  %-8s %s\n", pp_input_format(i)->name, pp_input_format(i)->description);
+        pp_buffer_printf(out, "  %-12s %s\n", pp_input_format(i)->name, pp_input_format(i)->description);
     pp_buffer_printf(out, "Outputs, chosen by --format or the file's extension:\n");
     for (size_t i = 0; pp_export_format(i); i++)
-        pp_buffer_printf(out, "  %-8s %s (.%s)\n", pp_export_format(i)->name,
+        pp_buffer_printf(out, "  %-12s %s (.%s)\n", pp_export_format(i)->name,
                          pp_export_format(i)->description, pp_export_format(i)->extension);
     return true;
 }

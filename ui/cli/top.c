@@ -5,6 +5,7 @@
 #include "base/os/path.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/follow.h"
+#include "ui/cli/progress.h"
 
 /* With --elf, a lone operand that is no ELF is a capture of that firmware. */
 static bool names_a_file_to_browse(const struct pp_arguments *arguments)
@@ -34,7 +35,10 @@ bool pp_command_top(struct pp_arguments *arguments, pp_error *err)
     const char *path = browsing ? arguments->operands.items[0] : firmware;
 
     /* Reading a long file can be interrupted outright; attaching cannot. */
+    struct pp_progress_line progress;
+    arguments->options.input.progress = pp_progress_begin(&progress);
     struct pp_session *session = browsing ? pp_session_open_file(path, &arguments->options, err) : NULL;
+    pp_progress_end(&progress);
     pp_console_catch_interrupts();
     if (!browsing)
         session = pp_session_start(&arguments->options, err);
