@@ -8,6 +8,7 @@ pp_library(pp_base
         event_list.c
         formula.c
         ini.c
+        name_table.c
         text.c
         utf16.c
         value.c

@@ -45,6 +45,10 @@ enum pp_event_kind {
     PP_EVENT_COUNTER = 56,    /* "UNIT|EVENT|SPELLINGS|ROLE|STEP|SUM|NOTE" */
     PP_EVENT_METRIC = 57,     /* "NAME|TITLE|UNIT|FORMULA|COST|ADVICE" */
     PP_EVENT_COUNT_GATE = 58, /* "between START,END" or "while VAR=VALUE" */
+    /* For imported spans. Each comes before its first use, and may come again. */
+    PP_EVENT_LANE = 61,      /* Lane `detail` is "FIRST LANE OF ITS UNIT|SLOT|GROUP|UNIT". */
+    PP_EVENT_SPAN_NAME = 62, /* Name number `detail`. */
+    PP_EVENT_SPAN_NOTE = 63, /* The details of the next END or INSTANT, as "key=value, key=value". */
 
     /* Other trace packets. */
     PP_EVENT_EXCEPTION = 64,    /* `value` is its number; `detail` is an enum pp_exception_action. */
@@ -58,6 +62,13 @@ enum pp_event_kind {
      * bytes of the PC, where the others are those of the comparator's address. */
     PP_EVENT_DATA_PC = 81,
     PP_EVENT_DATA_VALUE = 82,
+
+    /* Imported spans, on lane `detail`: see base/lane_event.h. */
+    PP_EVENT_SPAN_BEGIN = 144,
+    PP_EVENT_SPAN_END = 145,
+    PP_EVENT_INSTANT = 146,
+    PP_EVENT_LANE_VALUE_UPPER = 147, /* The upper 32 bits of the next value. */
+    PP_EVENT_LANE_VALUE = 148,       /* A counter's, as an IEEE 754 double. */
 };
 
 #define PP_PC_HIDDEN UINT32_C(0xFFFFFFFF)

@@ -60,6 +60,10 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_SAMPLES_GAVE_WAY] = "samples_gave_way",
         [PP_WARN_CONTEXT] = "context",
         [PP_WARN_NO_ITM_PORT] = "no_itm_port",
+        [PP_WARN_UNPAIRED] = "unpaired",
+        [PP_WARN_UNKNOWN_UNITS] = "unknown_units",
+        [PP_WARN_EVENTS_IGNORED] = "events_ignored",
+        [PP_WARN_MANY_NAMES] = "many_names",
     };
     return code < PP_WARN_END && names[code] ? names[code] : "other";
 }

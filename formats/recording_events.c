@@ -134,6 +134,8 @@ static bool is_known(uint8_t kind)
            (kind >= PP_EVENT_COUNT_SPAN && kind <= PP_EVENT_CLOCK_READING) ||
            (kind >= PP_EVENT_COUNTER && kind <= PP_EVENT_COUNT_GATE) ||
            (kind >= PP_EVENT_SETTING && kind <= PP_EVENT_HANDLER_NAME) ||
+           (kind >= PP_EVENT_LANE && kind <= PP_EVENT_SPAN_NOTE) ||
+           (kind >= PP_EVENT_SPAN_BEGIN && kind <= PP_EVENT_LANE_VALUE) ||
            (kind >= PP_EVENT_EXCEPTION && kind <= PP_EVENT_COUNTER_WRAP) ||
            (kind >= PP_EVENT_TRACE_TIME && kind <= PP_EVENT_DATA_VALUE);
 }

@@ -2,14 +2,17 @@
 
 #include <string.h>
 
+#include "base/lane_event.h"
+
 enum {
     MAX_RESTATED = 1024,
 };
 
+/* Lanes and their names can be too many to restate, so their source repeats those that are in use. */
 static bool stays_in_force(const struct pp_event *event)
 {
     return event->kind == PP_EVENT_CLOCK || event->kind == PP_EVENT_PERIOD ||
-           event->kind == PP_EVENT_GAP_BEGIN || pp_event_has_text(event);
+           event->kind == PP_EVENT_GAP_BEGIN || (pp_event_has_text(event) && !pp_event_is_of_lanes(event));
 }
 
 static bool replaces(const struct pp_batch *batch, const struct pp_event *event, const struct pp_batch *state,

@@ -11,6 +11,7 @@ pp_library(pp_profile
         handler_names.c
         interval.c
         itm_text.c
+        lanes.c
         ledger.c
         load_history.c
         notes.c
@@ -25,6 +26,7 @@ pp_library(pp_profile
         time_range.c
         timeline.c
         trace_clock.c
+        units.c
         warnings.c
         counts/budget.c
         counts/figures.c

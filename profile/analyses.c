@@ -8,6 +8,7 @@
 static const struct pp_analysis *const ANALYSES[] = {
     &pp_exception_analysis,
     &pp_text_analysis,
+    &pp_unit_analysis,
 };
 
 _Static_assert(PP_COUNT(ANALYSES) <= PP_MOST_ANALYSES, "each needs a place for its state");
@@ -51,6 +52,7 @@ void pp_analyses_free(struct pp_analyses *analyses)
             ANALYSES[i]->release(analyses->states[i]);
         free(analyses->states[i]);
     }
+    pp_timeline_free(&analyses->timeline);
 }
 
 static bool wakes(const struct pp_analysis *analysis, const struct pp_batch *batch)
@@ -94,6 +96,7 @@ void pp_analyses_finish(struct pp_analyses *analyses)
 void pp_analyses_clear(struct pp_analyses *analyses)
 {
     analyses->timeline.depth = 0;
+    pp_lanes_clear(&analyses->timeline.lanes);
     for (size_t i = 0; i < PP_COUNT(ANALYSES); i++)
         if (analyses->states[i])
             ANALYSES[i]->clear(analyses->states[i]);

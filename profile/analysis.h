@@ -52,4 +52,5 @@ void pp_analyses_finish(struct pp_analyses *analyses);
 void pp_analyses_clear(struct pp_analyses *analyses);
 bool pp_analyses_summarise(struct pp_analyses *analyses, struct pp_summary *summary);
 
+extern const struct pp_analysis pp_unit_analysis;
 extern const struct pp_analysis pp_exception_analysis, pp_text_analysis;

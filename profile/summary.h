@@ -125,6 +125,7 @@ struct pp_summary {
     uint64_t placed_samples; /* Those whose context was known, whichever it was. */
 
     /* From the analyses; NULL for what was not captured. */
+    const struct pp_unit_summary *units;
     const struct pp_exception_summary *exceptions;
     const struct pp_text_summary *text;
     struct pp_count_summary counts; /* Of every unit, in the first core's summary. */

@@ -124,9 +124,17 @@ void pp_timeline_add(struct pp_timeline *timeline, const struct pp_batch *batch)
 {
     timeline->clock.skips_samples = !timeline->sink.packet;
     pp_trace_clock_add(&timeline->clock, batch, (struct pp_dated_sink){take_packet, timeline});
+    if (timeline->clock.core == 0)
+        pp_lanes_add(&timeline->lanes, batch, &timeline->sink);
 }
 
 void pp_timeline_finish(struct pp_timeline *timeline)
 {
     pp_trace_clock_finish(&timeline->clock, (struct pp_dated_sink){take_packet, timeline});
+    pp_lanes_finish(&timeline->lanes, &timeline->sink);
+}
+
+void pp_timeline_free(struct pp_timeline *timeline)
+{
+    pp_lanes_free(&timeline->lanes);
 }

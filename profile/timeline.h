@@ -1,6 +1,7 @@
 /* timeline.h: one core's run as a stream of dated packets and of spans, in constant memory.
  * The analyses take it while a profile is counted. An export reads the input again and takes it too. */
 #pragma once
+#include "profile/lanes.h"
 #include "profile/trace_clock.h"
 
 enum {
@@ -11,6 +12,10 @@ enum {
 
 enum pp_span_kind {
     PP_SPAN_HANDLER, /* `id` is the exception number. */
+    /* Imported ones, which have a `lane`. The spans of one lane nest properly, and never partly overlap. */
+    PP_SPAN_NAMED,   /* `id` numbers its name. */
+    PP_SPAN_INSTANT, /* The same, and it ends where it begins. */
+    PP_SPAN_VALUE,   /* From now its lane's counter reads `value`. */
 };
 
 /* One run of something. It is sent when it ends, so an inner one comes before the one around it. */
@@ -23,6 +28,13 @@ struct pp_span {
     /* Its length is exact if both its packets came, on time, and none was lost between them. `own_cycles`
      * needs the same of the spans inside it. */
     bool exact, own_exact;
+
+    /* Of an imported one. The pointers are valid during the call. */
+    const struct pp_lane *lane; /* NULL for other kinds. */
+    uint16_t lane_number;
+    const char *name, *note;
+    double value;
+    bool unpaired; /* A start that never stops lasts to the end; a stop with no start is an instant. */
 };
 
 /* Any of the functions may be NULL. */
@@ -51,9 +63,11 @@ struct pp_timeline {
     unsigned overflows; /* Since the last exception packet. */
     /* Of the handlers that have ended. Its rise between two moments is the time that interrupts took. */
     uint64_t handler_cycles;
+    struct pp_lanes lanes;
 };
 
 void pp_timeline_add(struct pp_timeline *timeline, const struct pp_batch *batch);
 
 /* The input has ended. A handler that is still active gives no span. */
 void pp_timeline_finish(struct pp_timeline *timeline);
+void pp_timeline_free(struct pp_timeline *timeline);
