@@ -5,6 +5,7 @@ pp_library(pp_api
         doctor.c
         firmware.c
         inventory.c
+        inventory_events.c
         live.c
         relay.c
         rig.c

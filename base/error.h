@@ -14,9 +14,9 @@ enum pp_status {
     PP_E_PROBE = -5, /* The probe, or the server in front of it, is gone. */
     PP_E_IO = -6,
     PP_E_MEMORY = -7,
-    PP_E_TARGET = -8,      /* The probe works, but the chip did not answer or refused the access. */
-    PP_E_FORMAT = -9,      /* A file is not what it should be. */
-    PP_E_PERMISSION = -10, /* This user may not open the probe. */
+    PP_E_TARGET = -8,       /* The probe works, but the chip did not answer or refused the access. */
+    PP_E_FORMAT = -9,       /* A file is not what it should be. */
+    PP_E_PERMISSION = -10,  /* This user may not open the probe. */
     PP_E_OVER_BUDGET = -11, /* All went well, and a figure is over the user's limit. */
 };
 

@@ -53,7 +53,8 @@ static int precedence(char sign)
 
 static void reduce(struct evaluation *state, int least_precedence)
 {
-    while (state->operator_count && precedence(state->operators[state->operator_count - 1]) >= least_precedence)
+    while (state->operator_count &&
+           precedence(state->operators[state->operator_count - 1]) >= least_precedence)
         apply(state);
 }
 

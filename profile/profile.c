@@ -7,6 +7,7 @@
 #include "base/warning.h"
 #include "profile/core_profile.h"
 #include "profile/counts/tally.h"
+#include "profile/notes.h"
 
 enum {
     MOST_COMMON_NOTES = 1024
@@ -188,6 +189,11 @@ struct pp_summary *pp_profile_summarise(struct pp_profile *profile, const struct
         double sleep_share = first->samples.total && !first->next_core ? first->sleep.value : -1;
         ok = pp_count_tally_summarise(profile->counts, &options->counts, sleep_share, &first->counts) ||
              pp_fail_memory(err);
+        if (first->counts.forgotten_intervals && first->warning_count < PP_MAX_WARNINGS)
+            first->warnings[first->warning_count++] = (struct pp_summary_warning){
+                PP_WARN_TRUNCATED,
+                "The run has too many intervals to keep, so the oldest are left out, and no alarm "
+                "covers them. The totals are whole. Use a longer --interval."};
     }
     if (ok)
         return first;

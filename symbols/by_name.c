@@ -54,8 +54,8 @@ bool pp_symbols_by_name(const struct pp_symbols *symbols, const char *name, enum
         pp_fail(err, PP_E_ARGUMENT, "'%.80s' cannot be looked up without the firmware's ELF file", name);
         return pp_hint(err, "name the file, or give an address");
     }
-    pp_fail(err, PP_E_ARGUMENT, "the firmware has %s %s named '%.80s'", search.matches ? "more than one" : "no",
-            what, name);
+    pp_fail(err, PP_E_ARGUMENT, "the firmware has %s %s named '%.80s'",
+            search.matches ? "more than one" : "no", what, name);
     if (search.matches || !search.nearest.name[0])
         return pp_hint(err, "give its address");
     return pp_hint(err, "did you mean %s?%s", search.nearest.name,

@@ -11,7 +11,7 @@ struct pp_named_symbol {
     uint32_t address, size;
 };
 
-/* PP_E_ARGUMENT if there is none, with the nearest name as the hint, or if there are several. `symbols` may be
- * NULL. */
+/* PP_E_ARGUMENT if there is none, with the nearest name as the hint, or if there are several. `symbols` may
+ * be NULL. */
 bool pp_symbols_by_name(const struct pp_symbols *symbols, const char *name, enum pp_symbol_kind kind,
                         struct pp_named_symbol *found, pp_error *err);

@@ -21,7 +21,9 @@ pp_library(pp_targets
         cortex_m/core.c
         cortex_m/core_set.c
         cortex_m/cortex_m.c
+        cortex_m/counters.c
         cortex_m/disruptions.c
+        cortex_m/dwt_counters.c
         cortex_m/exception_trace.c
         cortex_m/features.c
         cortex_m/flash_check.c
@@ -29,6 +31,7 @@ pp_library(pp_targets
         cortex_m/itm_ports.c
         cortex_m/leftovers.c
         cortex_m/loss_ledger.c
+        cortex_m/pmu.c
         cortex_m/poller.c
         cortex_m/rom_table.c
         cortex_m/sleep_sites.c

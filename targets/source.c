@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/os/clock.h"
 #include "targets/architecture.h"
 #include "targets/catalog.h"
 #include "targets/cortex_m/features.h"
@@ -151,6 +152,8 @@ static bool start(struct pp_source *source, pp_error *err)
                            "There are no PC samples: %s gives only counts.", architecture->title);
     }
     if (wants_counts(architecture, request)) {
+        if (request->watched && !request->interval_ns)
+            source->options.counting.interval_ns = PP_SECOND;
         source->scheduler = pp_scheduler_new(attachment, architecture->counters, err);
         if (!source->scheduler)
             return false;

@@ -85,12 +85,14 @@ static void put_units(struct writer *w, json_t *root)
         json_t *object = add_on_core(w, array, "name", unit->name, core);
         put(w, object, "counting_s", json_real(w->counts->total.counting_s[core]));
         if (unit->mean_hz > 0)
-            put(w, object, "clock", json_pack("{s:f,s:f,s:f}", "least_hz", unit->least_hz, "mean_hz", unit->mean_hz,
-                                              "greatest_hz", unit->greatest_hz));
+            put(w, object, "clock",
+                json_pack("{s:f,s:f,s:f}", "least_hz", unit->least_hz, "mean_hz", unit->mean_hz,
+                          "greatest_hz", unit->greatest_hz));
         if (!unit->energy.known)
             continue;
-        json_t *energy = put(w, object, "energy",
-                             json_pack("{s:f,s:f}", "joules", unit->energy.joules, "mean_mw", unit->energy.mean_mw.value));
+        json_t *energy =
+            put(w, object, "energy",
+                json_pack("{s:f,s:f}", "joules", unit->energy.joules, "mean_mw", unit->energy.mean_mw.value));
         put_text(w, energy, "bound", pp_bound_name(unit->energy.mean_mw.bound));
         put_text(w, energy, "note", unit->energy.note);
     }
@@ -119,12 +121,13 @@ static void put_alarms(struct writer *w, json_t *root)
         put(w, alarm, "within", json_integer((json_int_t)counts->alarms[i].within));
         put(w, alarm, "undecided", json_integer((json_int_t)counts->alarms[i].undecided));
         json_t *breaches = put(w, alarm, "breaches", json_array());
-        for (const struct pp_breach *breach = counts->breaches; breach < counts->breaches + counts->breach_count; breach++)
+        for (const struct pp_breach *breach = counts->breaches;
+             breach < counts->breaches + counts->breach_count; breach++)
             if (breach->alarm == i)
-                w->failed |= json_array_append_new(breaches,
-                                                   json_pack("{s:f,s:f,s:i,s:f}", "start_s", breach->period->start_s, "end_s",
-                                                             breach->period->end_s, "core", (int)breach->core, "value",
-                                                             breach->value)) != 0;
+                w->failed |= json_array_append_new(
+                                 breaches, json_pack("{s:f,s:f,s:i,s:f}", "start_s", breach->period->start_s,
+                                                     "end_s", breach->period->end_s, "core",
+                                                     (int)breach->core, "value", breach->value)) != 0;
     }
 }
 

@@ -102,8 +102,8 @@ static void write_breach(const struct pp_count_summary *counts, const struct pp_
 {
     bool several = pp_count_summary_units_in_use(counts) > 1;
     pp_buffer_printf(out, "ALARM %s: %s%s%s\n", counts->alarms[breach->alarm].text,
-                     pp_quantity_figure((struct pp_quantity){breach->value, PP_EXACT}).text, several ? " on " : "",
-                     several ? counts->units[breach->core].name : "");
+                     pp_quantity_figure((struct pp_quantity){breach->value, PP_EXACT}).text,
+                     several ? " on " : "", several ? counts->units[breach->core].name : "");
 }
 
 void pp_counts_write_intervals(const struct pp_count_summary *counts, size_t first, struct pp_buffer *out)
@@ -146,8 +146,8 @@ void pp_counts_write_set_up(const struct pp_count_summary *counts, struct pp_buf
         pp_format_si(mean, sizeof mean, unit->mean_hz, "Hz");
         pp_format_si(greatest, sizeof greatest, unit->greatest_hz, "Hz");
         if (unit->mean_hz > 0)
-            pp_buffer_printf(out, "Clock     %sleast %s, mean %s, greatest %s\n", unit_prefix(counts, core, prefix),
-                             least, mean, greatest);
+            pp_buffer_printf(out, "Clock     %sleast %s, mean %s, greatest %s\n",
+                             unit_prefix(counts, core, prefix), least, mean, greatest);
     }
     if (counts->gate[0])
         pp_buffer_printf(out, "Counted   %s%s\n", counts->gate[0] == 'w' ? "roughly " : "", counts->gate);
@@ -176,8 +176,9 @@ static void write_advice(const struct pp_count_summary *counts, struct pp_buffer
         const struct pp_metric *metric = &counts->metrics[counts->advice[rank]];
         const struct pp_metric_value *value = &counts->total.metrics[counts->advice[rank]];
         char prefix[40];
-        pp_buffer_printf(out, "  %zu. %s%s: %s%s%s", rank + 1, unit_prefix(counts, metric->core, prefix), metric->title,
-                         pp_metric_figure(metric, value).text, *pp_metric_unit(metric) ? " " : "", pp_metric_unit(metric));
+        pp_buffer_printf(out, "  %zu. %s%s: %s%s%s", rank + 1, unit_prefix(counts, metric->core, prefix),
+                         metric->title, pp_metric_figure(metric, value).text,
+                         *pp_metric_unit(metric) ? " " : "", pp_metric_unit(metric));
         write_indented(metric->advice, out);
     }
 }
@@ -193,10 +194,14 @@ static void write_energy(const struct pp_count_summary *counts, struct pp_buffer
         pp_buffer_printf(out, "%sEnergy    %s", gap, unit_prefix(counts, core, prefix));
         gap = "";
         if (energy->known)
-            pp_buffer_printf(out, "%s mJ, a mean of %s mW, by your figures",
-                             pp_quantity_figure((struct pp_quantity){1e3 * energy->joules, energy->mean_mw.bound}).text,
-                             pp_quantity_figure(energy->mean_mw).text);
-        pp_buffer_printf(out, "%s%s\n", !energy->known ? "unknown: " : energy->note ? "; " : "",
+            pp_buffer_printf(
+                out, "%s mJ, a mean of %s mW, by your figures",
+                pp_quantity_figure((struct pp_quantity){1e3 * energy->joules, energy->mean_mw.bound}).text,
+                pp_quantity_figure(energy->mean_mw).text);
+        pp_buffer_printf(out, "%s%s\n",
+                         !energy->known ? "unknown: "
+                         : energy->note ? "; "
+                                        : "",
                          energy->note ? energy->note : "");
     }
 }

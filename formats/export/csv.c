@@ -26,8 +26,9 @@ struct rows {
 
 static void begin_row(const struct rows *rows, unsigned core, const char *kind, const char *name)
 {
-    pp_buffer_printf(rows->out, "%s,%.6f,%.6f,%u,", rows->period == &rows->counts->total ? "total" : "interval",
-                     rows->period->start_s, rows->period->end_s, core);
+    pp_buffer_printf(rows->out, "%s,%.6f,%.6f,%u,",
+                     rows->period == &rows->counts->total ? "total" : "interval", rows->period->start_s,
+                     rows->period->end_s, core);
     write_text(rows->counts->units[core].name, ',', rows->out);
     write_text(kind, ',', rows->out);
     write_text(name, ',', rows->out);
@@ -40,7 +41,8 @@ static void write_value(const struct rows *rows, unsigned core, const char *kind
     pp_buffer_printf(rows->out, "%.10g,%s,,,\n", quantity.value, pp_bound_name(quantity.bound));
 }
 
-static void write_count(const struct rows *rows, const struct pp_counter *counter, const struct pp_count *count)
+static void write_count(const struct rows *rows, const struct pp_counter *counter,
+                        const struct pp_count *count)
 {
     begin_row(rows, counter->core, "event", counter->event);
     if (count->counted)
@@ -61,10 +63,12 @@ static void write_period(const struct rows *rows, size_t *breach)
             write_count(rows, &counts->counters[i], &rows->period->counts[i]);
     for (size_t i = 0; i < counts->metric_count; i++)
         if (rows->period->metrics[i].known)
-            write_value(rows, counts->metrics[i].core, "metric", counts->metrics[i].name, rows->period->metrics[i].quantity);
+            write_value(rows, counts->metrics[i].core, "metric", counts->metrics[i].name,
+                        rows->period->metrics[i].quantity);
     for (; *breach < counts->breach_count && counts->breaches[*breach].period == rows->period; ++*breach) {
         const struct pp_breach *each = &counts->breaches[*breach];
-        write_value(rows, each->core, "alarm", counts->alarms[each->alarm].text, (struct pp_quantity){each->value, PP_EXACT});
+        write_value(rows, each->core, "alarm", counts->alarms[each->alarm].text,
+                    (struct pp_quantity){each->value, PP_EXACT});
     }
 }
 
@@ -90,7 +94,8 @@ static void write_unit(const struct rows *rows, unsigned core)
         write_value(rows, core, "clock", "greatest_hz", (struct pp_quantity){unit->greatest_hz, PP_EXACT});
     }
     if (unit->energy.known) {
-        write_value(rows, core, "energy", "joules", (struct pp_quantity){unit->energy.joules, unit->energy.mean_mw.bound});
+        write_value(rows, core, "energy", "joules",
+                    (struct pp_quantity){unit->energy.joules, unit->energy.mean_mw.bound});
         write_value(rows, core, "energy", "mean_mw", unit->energy.mean_mw);
     }
 }

@@ -374,7 +374,9 @@ bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_
 {
     bool sampled = !pp_summary_is_counts_only(summary);
     pp_counts_write_intervals(&summary->counts, summary->options.intervals_written, out);
-    pp_buffer_printf(out, "%s", summary->counts.interval_count ? "\n" : "");
+    pp_buffer_printf(out, "%s",
+                     summary->counts.interval_count && summary->options.intervals_written != SIZE_MAX ? "\n"
+                                                                                                      : "");
     write_set_up(summary, out);
     pp_counts_write_set_up(&summary->counts, out);
     if (!sampled)

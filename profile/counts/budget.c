@@ -44,17 +44,20 @@ bool pp_alarm_parse(const char *text, struct pp_alarm_rule *rule, pp_error *err)
             return true;
     }
     pp_fail(err, PP_E_ARGUMENT, "--alarm takes NAME>LIMIT or NAME<LIMIT, not '%.120s'", text);
-    return pp_hint(err, "put it in quotes, or the shell takes the sign: --alarm 'cycles>2M', --alarm 'ipc<0.5'");
+    return pp_hint(err,
+                   "put it in quotes, or the shell takes the sign: --alarm 'cycles>2M', --alarm 'ipc<0.5'");
 }
 
-static bool is_on_unit(const struct pp_count_summary *summary, const struct pp_alarm_rule *rule, unsigned core)
+static bool is_on_unit(const struct pp_count_summary *summary, const struct pp_alarm_rule *rule,
+                       unsigned core)
 {
     return !rule->unit[0] || strcmp(rule->unit, summary->units[core].name) == 0;
 }
 
 /* False if the unit has nothing of that name. Otherwise `*known` says whether the period has a value. */
 static bool find_value(const struct pp_count_summary *summary, const struct pp_count_period *period,
-                       const struct pp_alarm_rule *rule, unsigned core, struct pp_quantity *value, bool *known)
+                       const struct pp_alarm_rule *rule, unsigned core, struct pp_quantity *value,
+                       bool *known)
 {
     bool per_pass = strncmp(summary->gate, "between", strlen("between")) == 0;
     for (size_t i = 0; i < summary->counter_count; i++) {
@@ -67,7 +70,8 @@ static bool find_value(const struct pp_count_summary *summary, const struct pp_c
         *value = (struct pp_quantity){per_pass ? count->per_pass : (double)count->count, count->bound};
         *known = per_pass ? count->has_per_pass : count->counted;
         /* A count falls short in an interval that was cut short. */
-        const struct pp_count_period *last = summary->intervals + summary->interval_count - (summary->interval_count > 0);
+        const struct pp_count_period *last =
+            summary->intervals + summary->interval_count - (summary->interval_count > 0);
         if (!per_pass && period == last && summary->interval_count > 1 &&
             last->end_s - last->start_s < 0.9 * (last[-1].end_s - last[-1].start_s) && rule->below)
             value->bound |= PP_AT_LEAST;
@@ -95,7 +99,8 @@ static bool check_period(struct check *check, const struct pp_count_period *peri
     for (unsigned core = 0; core < summary->unit_count; core++) {
         struct pp_quantity value;
         bool known;
-        if (!is_on_unit(summary, rule, core) || !find_value(summary, period, rule, core, &value, &known) || !known)
+        if (!is_on_unit(summary, rule, core) || !find_value(summary, period, rule, core, &value, &known) ||
+            !known)
             continue;
         bool beyond = rule->below ? value.value < rule->limit : value.value > rule->limit;
         if (value.bound & (beyond == rule->below ? PP_AT_LEAST : PP_AT_MOST)) {
@@ -151,7 +156,8 @@ bool pp_alarms_verdict(const struct pp_count_summary *summary, pp_error *err)
         if (alarm->within)
             continue;
         pp_fail(err, PP_E_UNSUPPORTED, "the alarm %.160s could not be checked", alarm->text);
-        return pp_hint(err, "its event or metric was not counted, or is known only as a bound that does not decide it");
+        return pp_hint(
+            err, "its event or metric was not counted, or is known only as a bound that does not decide it");
     }
     return true;
 }
@@ -177,7 +183,8 @@ bool pp_power_parse(const char *text, struct pp_power *power, pp_error *err)
     if (power->active_mw >= 0)
         return true;
     pp_fail(err, PP_E_ARGUMENT, "--power takes active=MW,stall=MW,sleep=MW, not '%.120s'", text);
-    return pp_hint(err, "give milliwatts, as in --power active=120,stall=90,sleep=0.5; only active is needed");
+    return pp_hint(err,
+                   "give milliwatts, as in --power active=120,stall=90,sleep=0.5; only active is needed");
 }
 
 static bool find_share(const struct pp_count_summary *summary, unsigned core, const char *name,
@@ -203,10 +210,12 @@ void pp_energy_estimate(struct pp_count_summary *summary, const struct pp_power 
     for (unsigned core = 0; power->given && core < summary->unit_count; core++) {
         struct pp_energy *energy = &summary->units[core].energy;
         struct pp_quantity sleep = {fmax(sleep_share, 0), PP_EXACT}, stall = {0};
-        bool lacks_sleep = !find_share(summary, core, "sleep_share", &sleep) && sleep_share < 0 && power->sleep_mw >= 0;
+        bool lacks_sleep =
+            !find_share(summary, core, "sleep_share", &sleep) && sleep_share < 0 && power->sleep_mw >= 0;
         bool lacks_stall = !find_share(summary, core, "stall_share", &stall) && power->stall_mw >= 0;
         if (summary->gate[0] || summary->total.counting_s[core] <= 0) {
-            energy->note = summary->gate[0] ? "the counts cover only a part of the time" : "nothing was counted";
+            energy->note =
+                summary->gate[0] ? "the counts cover only a part of the time" : "nothing was counted";
             continue;
         }
         sleep.value = fmin(fmax(sleep.value, 0), 1);
@@ -215,9 +224,10 @@ void pp_energy_estimate(struct pp_count_summary *summary, const struct pp_power 
         spend(&energy->mean_mw, sleep, power->sleep_mw < 0 ? 0 : power->sleep_mw - power->active_mw);
         spend(&energy->mean_mw, stall, power->stall_mw < 0 ? 0 : power->stall_mw - power->active_mw);
         energy->joules = energy->mean_mw.value / 1e3 * summary->total.counting_s[core];
-        energy->note = lacks_sleep && lacks_stall ? "sleep and stalls were not counted, and are taken as active"
-                       : lacks_sleep              ? "sleep was not counted, and is taken as active"
-                       : lacks_stall              ? "stalls were not counted, and are taken as active"
-                                                  : NULL;
+        energy->note = lacks_sleep && lacks_stall
+                           ? "sleep and stalls were not counted, and are taken as active"
+                       : lacks_sleep ? "sleep was not counted, and is taken as active"
+                       : lacks_stall ? "stalls were not counted, and are taken as active"
+                                     : NULL;
     }
 }

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "profile/counts/summary.h"
 
-/* "NAME>LIMIT" or "NAME<LIMIT". NAME is an event or a metric, and may end with @UNIT. LIMIT may end with k, M,
- * G or %. */
+/* "NAME>LIMIT" or "NAME<LIMIT". NAME is an event or a metric, and may end with @UNIT. LIMIT may end with k,
+ * M, G or %. */
 struct pp_alarm_rule {
     char name[PP_COUNT_NAME_SIZE], unit[PP_COUNT_NAME_SIZE];
     bool below;

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const marks[] = {[PP_EXACT] = "", [PP_AT_LEAST] = ">=", [PP_AT_MOST] = "<=", [PP_ROUGHLY] = "~"};
+static const char *const marks[] = {
+    [PP_EXACT] = "", [PP_AT_LEAST] = ">=", [PP_AT_MOST] = "<=", [PP_ROUGHLY] = "~"};
 
 static struct pp_count_figure grouped(uint64_t count, enum pp_bound bound)
 {
@@ -41,7 +42,8 @@ struct pp_count_figure pp_metric_figure(const struct pp_metric *metric, const st
     if (value->known && strcmp(metric->unit, "%") != 0)
         return pp_quantity_figure(value->quantity);
     if (value->known)
-        snprintf(figure.text, sizeof figure.text, "%s%.2f%%", marks[value->quantity.bound], 100 * value->quantity.value);
+        snprintf(figure.text, sizeof figure.text, "%s%.2f%%", marks[value->quantity.bound],
+                 100 * value->quantity.value);
     return figure;
 }
 

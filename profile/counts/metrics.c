@@ -50,7 +50,8 @@ static bool evaluate(struct scope *scope, const char *formula, struct pp_quantit
     return pp_formula_evaluate(formula, look_up, scope, result) == PP_FORMULA_OK;
 }
 
-static bool is_first_with_its_filters(const struct pp_count_summary *summary, const struct pp_counter *counter)
+static bool is_first_with_its_filters(const struct pp_count_summary *summary,
+                                      const struct pp_counter *counter)
 {
     for (const struct pp_counter *other = summary->counters; other < counter; other++)
         if (other->core == counter->core && strcmp(filters_of(other->event), filters_of(counter->event)) == 0)
@@ -64,7 +65,8 @@ bool pp_metrics_choose(struct pp_count_summary *summary, const struct pp_metric 
     for (size_t i = 0; i < summary->counter_count; i++) {
         const struct pp_counter *counter = &summary->counters[i];
         for (size_t m = is_first_with_its_filters(summary, counter) ? 0 : count; m < count; m++) {
-            struct scope scope = {.summary = summary, .core = counter->core, .filters = filters_of(counter->event)};
+            struct scope scope = {
+                .summary = summary, .core = counter->core, .filters = filters_of(counter->event)};
             struct pp_quantity unused;
             evaluate(&scope, defined[m].formula, &unused);
             if (scope.lacks_event || !scope.has_event)
@@ -76,7 +78,8 @@ bool pp_metrics_choose(struct pp_count_summary *summary, const struct pp_metric 
             metric->core = counter->core;
             snprintf(metric->name, sizeof metric->name, "%.40s%.110s", defined[m].name, scope.filters);
             snprintf(metric->title, sizeof metric->title, "%.130s%s%.110s",
-                     defined[m].title[0] ? defined[m].title : defined[m].name, *scope.filters ? " " : "", scope.filters);
+                     defined[m].title[0] ? defined[m].title : defined[m].name, *scope.filters ? " " : "",
+                     scope.filters);
         }
     }
     return true;
@@ -85,7 +88,8 @@ bool pp_metrics_choose(struct pp_count_summary *summary, const struct pp_metric 
 static void work_out_sum(const struct pp_count_summary *summary, struct pp_count_period *period, size_t index)
 {
     const struct pp_counter *counter = &summary->counters[index];
-    struct scope scope = {.summary = summary, .period = period, .core = counter->core, .filters = filters_of(counter->event)};
+    struct scope scope = {
+        .summary = summary, .period = period, .core = counter->core, .filters = filters_of(counter->event)};
     struct pp_quantity sum;
     if (!evaluate(&scope, counter->sum, &sum))
         return;
@@ -109,7 +113,8 @@ void pp_metrics_work_out(const struct pp_count_summary *summary, struct pp_count
             work_out_sum(summary, period, i);
     for (size_t i = 0; i < summary->metric_count; i++) {
         const struct pp_metric *metric = &summary->metrics[i];
-        struct scope scope = {.summary = summary, .period = period, .core = metric->core, .filters = filters_of(metric->name)};
+        struct scope scope = {
+            .summary = summary, .period = period, .core = metric->core, .filters = filters_of(metric->name)};
         struct pp_metric_value *value = &period->metrics[i];
         struct pp_quantity cost;
         value->known = evaluate(&scope, metric->formula, &value->quantity);

@@ -70,7 +70,8 @@ void pp_count_tally_clear(struct pp_count_tally *tally)
     tally->forgotten = 0;
     free(tally->total.cells);
     free(tally->open.cells);
-    tally->total = tally->open = (struct period){.start_ns = tally->total.end_ns, .end_ns = tally->total.end_ns};
+    tally->total = tally->open =
+        (struct period){.start_ns = tally->total.end_ns, .end_ns = tally->total.end_ns};
     for (struct unit *unit = tally->units; unit < tally->units + UNITS; unit++)
         unit->least_hz = unit->greatest_hz = unit->cycles = unit->clock_s = 0;
 }
@@ -189,7 +190,8 @@ static bool take(struct pp_count_tally *tally, const struct pp_batch *batch, con
     case PP_EVENT_COUNTER:
         return event->detail >= PP_MOST_COUNTED || declare_counter(tally, event, pp_event_text(batch, event));
     case PP_EVENT_METRIC:
-        return event->detail >= PP_MOST_METRICS || define_metric(tally, event->detail, pp_event_text(batch, event));
+        return event->detail >= PP_MOST_METRICS ||
+               define_metric(tally, event->detail, pp_event_text(batch, event));
     case PP_EVENT_COUNT_GATE:
         pp_text_printable(tally->gate, sizeof tally->gate, pp_event_text(batch, event));
         return true;
@@ -286,7 +288,9 @@ static bool list_counters(const struct pp_count_tally *tally, struct pp_count_su
         memcpy(out->name, unit->name, sizeof out->name);
         out->least_hz = unit->least_hz;
         out->greatest_hz = unit->greatest_hz;
-        out->mean_hz = unit->clock_s > 0 ? fmin(fmax(unit->cycles / unit->clock_s, unit->least_hz), unit->greatest_hz) : 0;
+        out->mean_hz = unit->clock_s > 0
+                           ? fmin(fmax(unit->cycles / unit->clock_s, unit->least_hz), unit->greatest_hz)
+                           : 0;
         summary->unit_count = unit->name[0] ? core + 1 : summary->unit_count;
         for (size_t i = 0; i < PP_MOST_COUNTED; i++)
             if (unit->place[i])
@@ -318,8 +322,10 @@ bool pp_count_tally_summarise(const struct pp_count_tally *tally, const struct p
     if (!tally->counter_count || tally->out_of_memory)
         return !tally->out_of_memory;
     memcpy(summary->gate, tally->gate, sizeof summary->gate);
-    if (!list_counters(tally, summary) || !pp_metrics_choose(summary, tally->metrics, tally->metric_capacity) ||
-        !fill_period(tally, &tally->total, summary, &summary->total) || !list_intervals(tally, options, summary))
+    if (!list_counters(tally, summary) ||
+        !pp_metrics_choose(summary, tally->metrics, tally->metric_capacity) ||
+        !fill_period(tally, &tally->total, summary, &summary->total) ||
+        !list_intervals(tally, options, summary))
         return false;
     pp_energy_estimate(summary, &options->power, sleep_share);
     return pp_metrics_rank(summary) && pp_alarms_check(summary, options->alarms);

@@ -92,4 +92,5 @@ const struct pp_architecture pp_cortex_m = {
     .attach = attach,
     .detach = detach,
     .sampler = &sampler,
+    .counters = &pp_cortex_m_counters,
 };

@@ -53,25 +53,30 @@ static bool rule_out(struct pp_swo_pilot *pilot, struct pp_run_context *run, con
     return pp_swo_pilot_give_up(pilot, run, PP_WARN_SWO_UNAVAILABLE, err, "SWO cannot be used: %s.", why);
 }
 
+const char *pp_swo_obstacle(const struct pp_core *core)
+{
+    if (!core->has_trace_packets)
+        return "this core has no trace unit that sends PC samples";
+    if (core->chip_known && !core->chip.swo_pin[0])
+        return "this chip has no SWO pin";
+    if (core->chip.swo_obstacle[0])
+        return core->chip.swo_obstacle;
+    if (core->index)
+        return "only the chip's first core is routed to the SWO pin";
+    if (core->lacks_tpiu)
+        return "the core's ROM table lists no TPIU; a chip file can name a separate SWO block";
+    if (!core->probe->info.swo_usual_baud)
+        return core->probe->info.swo_obstacle;
+    if (!core->has_cycle_counter)
+        return "the cycle counter, which times the samples, does not start (is the DWT locked?)";
+    return NULL;
+}
+
 void pp_swo_pilot_check_means(struct pp_swo_pilot *pilot, struct pp_run_context *run)
 {
-    const struct pp_core *core = run->core;
-    if (!core->has_trace_packets)
-        rule_out(pilot, run, "this core has no trace unit that sends PC samples", NULL);
-    else if (core->chip_known && !core->chip.swo_pin[0])
-        rule_out(pilot, run, "this chip has no SWO pin", NULL);
-    else if (core->chip.swo_obstacle[0])
-        rule_out(pilot, run, core->chip.swo_obstacle, NULL);
-    else if (core->index)
-        rule_out(pilot, run, "only the chip's first core is routed to the SWO pin", NULL);
-    else if (core->lacks_tpiu)
-        rule_out(pilot, run, "the core's ROM table lists no TPIU; a chip file can name a separate SWO block",
-                 NULL);
-    else if (!run->probe->info.swo_usual_baud)
-        rule_out(pilot, run, run->probe->info.swo_obstacle, NULL);
-    else if (!core->has_cycle_counter)
-        rule_out(pilot, run,
-                 "the cycle counter, which times the samples, does not start (is the DWT locked?)", NULL);
+    const char *obstacle = pp_swo_obstacle(run->core);
+    if (obstacle)
+        rule_out(pilot, run, obstacle, NULL);
 }
 
 void pp_swo_pilot_start_over(struct pp_swo_pilot *pilot, struct pp_run_context *run)

@@ -49,7 +49,7 @@ struct pp_gate {
 
 /* A set of counters that is programmed as one: a core's, or one instance of a block. */
 struct pp_counter_unit {
-    char name[24]; /* "core0", "dsp1": the heading of its column, and what follows @ in an event. */
+    char name[24]; /* "core0", "dsp1": the heading of its column, and what follows @. "" if it is left out. */
 
     /* A bit for each counter that may be taken. The engine may change it in any exchange, when it finds that
      * the firmware holds or has released one; the scheduler then plans again. */
@@ -141,6 +141,10 @@ struct pp_counter_engine {
      * sense together. */
     bool (*assess)(void *state, unsigned unit, const struct pp_counted_event *event,
                    struct pp_counter_needs *needs, pp_error *err);
+
+    /* Optional: slow set-up, after every event has been assessed and before the run's time starts. It may
+     * change the target, and take counters out of `free`. */
+    bool (*warm_up)(void *state, pp_error *err);
 
     /* One batch, and at most one stop: reads the plan in force (at first there is none), and then, unless
      * `next` is NULL, counts `next` instead. A counter that the firmware holds is never taken. The last

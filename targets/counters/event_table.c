@@ -45,7 +45,8 @@ const struct pp_table_event *pp_event_table_event(const struct pp_event_table *t
 
 const struct pp_table_filter *pp_event_table_filter(const struct pp_event_table *table, const char *name)
 {
-    const struct pp_table_filter *found = find_named(table->filters, table->filter_count, sizeof *found, name);
+    const struct pp_table_filter *found =
+        find_named(table->filters, table->filter_count, sizeof *found, name);
     for (size_t i = 0; !found && i < table->filter_count; i++)
         if (pp_text_has_word(table->filters[i].aliases, name))
             found = &table->filters[i];
@@ -58,7 +59,7 @@ struct entries {
     size_t size, most, longest_name;
 };
 
-#define ENTRIES(table, kind, most, name_size)                                                           \
+#define ENTRIES(table, kind, most, name_size)                                               \
     ((struct entries){&(table)->kind##s, &(table)->kind##_count, &(table)->kind##_capacity, \
                       sizeof *(table)->kind##s, most, (name_size)-1})
 
@@ -117,7 +118,8 @@ static bool read_counters(void *field, const char *value, pp_error *err)
     *counters = 0;
     for (char word[PP_TABLE_TEXT_SIZE]; pp_text_next_word(&value, word, sizeof word);) {
         if (!pp_parse_u32(word, &counter) || counter >= PP_MOST_COUNTERS)
-            return pp_fail(err, PP_E_FORMAT, "'%s' is not a counter from 0 to %d", word, PP_MOST_COUNTERS - 1);
+            return pp_fail(err, PP_E_FORMAT, "'%s' is not a counter from 0 to %d", word,
+                           PP_MOST_COUNTERS - 1);
         *counters |= 1U << counter;
     }
     return true;
@@ -188,7 +190,8 @@ static const struct key *find_key(const char *section, const char *name, pp_erro
     return NULL;
 }
 
-static bool read_listed_event(struct pp_event_table *table, const char *name, const char *value, pp_error *err)
+static bool read_listed_event(struct pp_event_table *table, const char *name, const char *value,
+                              pp_error *err)
 {
     char number[PP_TABLE_TEXT_SIZE];
     pp_text_next_word(&value, number, sizeof number);
@@ -232,11 +235,12 @@ static bool take_value(void *context, const char *section, const char *name, con
         return false;
     if (!key->read)
         return read_table_key(reader, name, value, err);
-    struct entries entries = strcmp(kind, "event") == 0    ? ENTRIES(table, event, MOST_ENTRIES, PP_EVENT_NAME_SIZE)
-                             : strcmp(kind, "filter") == 0 ? ENTRIES(table, filter, MOST_ENTRIES, PP_FILTER_NAME_SIZE)
-                                                           : ENTRIES(table, metric, PP_MOST_METRICS, PP_EVENT_NAME_SIZE);
-    char *entry =
-        strcmp(kind, "table") == 0 ? (char *)table : entry_named(entries, section + strspn(section, " \t"), err);
+    struct entries entries =
+        strcmp(kind, "event") == 0    ? ENTRIES(table, event, MOST_ENTRIES, PP_EVENT_NAME_SIZE)
+        : strcmp(kind, "filter") == 0 ? ENTRIES(table, filter, MOST_ENTRIES, PP_FILTER_NAME_SIZE)
+                                      : ENTRIES(table, metric, PP_MOST_METRICS, PP_EVENT_NAME_SIZE);
+    char *entry = strcmp(kind, "table") == 0 ? (char *)table
+                                             : entry_named(entries, section + strspn(section, " \t"), err);
     return entry && key->read(entry + key->offset, value, err);
 }
 
@@ -287,7 +291,8 @@ static bool check_whole(const struct pp_event_table *table, const char *origin, 
         if (table->takes_numbers && event->number.given && event->number.value > table->most_number)
             return pp_fail(err, PP_E_FORMAT, "%s: %s has the number %u, and the chip's end at %u", origin,
                            event->name, event->number.value, table->most_number);
-        if (!check_formula((struct name_check){.table = table, .of_sum = true}, origin, event->name, event->sum, err))
+        if (!check_formula((struct name_check){.table = table, .of_sum = true}, origin, event->name,
+                           event->sum, err))
             return false;
     }
     for (size_t i = 0; i < table->metric_count; i++) {

@@ -38,8 +38,8 @@ struct pp_scheduler {
     bool begun, told_not_counted, told_zero;
 };
 
-/* The chip's own table, or else each that the engine may choose. NULL past the last. */
-static const char *possible_table(const struct pp_counter_engine *engine, const struct pp_chip *chip, size_t index)
+const char *pp_scheduler_table(const struct pp_counter_engine *engine, const struct pp_chip *chip,
+                               size_t index)
 {
     if (chip->events[0])
         return index ? NULL : chip->events;
@@ -70,11 +70,12 @@ bool pp_scheduler_trigger(const struct pp_counter_engine *engine, const struct p
                           pp_error *err)
 {
     pp_error cause = {0};
-    for (size_t i = 0; possible_table(engine, chip, i); i++)
-        if (try_table(possible_table(engine, chip, i), request, trigger, i ? NULL : &cause))
+    for (size_t i = 0; pp_scheduler_table(engine, chip, i); i++)
+        if (try_table(pp_scheduler_table(engine, chip, i), request, trigger, i ? NULL : &cause))
             return true;
-    return cause.code ? pp_pass_on(err, &cause)
-                      : pp_fail(err, PP_E_FORMAT, "the file of the %s has no `events` in [chip]", chip->family);
+    return cause.code
+               ? pp_pass_on(err, &cause)
+               : pp_fail(err, PP_E_FORMAT, "the file of the %s has no `events` in [chip]", chip->family);
 }
 
 static bool check_gate(const struct pp_counter_engine *engine, const struct pp_source_options *options,
@@ -83,11 +84,13 @@ static bool check_gate(const struct pp_counter_engine *engine, const struct pp_s
     const struct pp_count_request *request = &options->counting;
     bool lacks_between = request->between && !(engine->gates & PP_GATE_BETWEEN);
     if (lacks_between || (request->condition && !(engine->gates & PP_GATE_WHILE))) {
-        pp_fail(err, PP_E_UNSUPPORTED, "this chip's counters cannot do %s", lacks_between ? "--between" : "--while");
+        pp_fail(err, PP_E_UNSUPPORTED, "this chip's counters cannot do %s",
+                lacks_between ? "--between" : "--while");
         return pp_hint(err, "%s",
-                       engine->gates & PP_GATE_WHILE     ? "--while VAR=VALUE works on it"
-                       : engine->gates & PP_GATE_BETWEEN ? "--between START,END works on it"
-                                                         : "--interval shows how the counts change with time");
+                       engine->gates & PP_GATE_WHILE ? "--while VAR=VALUE works on it"
+                       : engine->gates & PP_GATE_BETWEEN
+                           ? "--between START,END works on it"
+                           : "--interval shows how the counts change with time");
     }
     return pp_gate_resolve(request, options->symbols, gate, err);
 }
@@ -132,7 +135,8 @@ static void describe(struct pp_scheduler *scheduler)
                                metric.title, metric.unit, metric.formula, metric.cost, metric.advice);
     }
     if (scheduler->gate.kind)
-        pp_event_list_add_text(events, PP_EVENT_COUNT_GATE, 0, 0, "%s %s", request->between ? "between" : "while",
+        pp_event_list_add_text(events, PP_EVENT_COUNT_GATE, 0, 0, "%s %s",
+                               request->between ? "between" : "while",
                                request->between ? request->between : request->condition);
 }
 
@@ -149,7 +153,8 @@ static bool check_something_is_counted(const struct pp_scheduler *scheduler, pp_
             reason = unit->events[event].note;
     }
     pp_fail(err, PP_E_UNSUPPORTED, "nothing can be counted: %s", reason);
-    return pp_hint(err, "`probeprof list events` describes the events, and `probeprof doctor` checks the chip");
+    return pp_hint(err,
+                   "`probeprof list events` describes the events, and `probeprof doctor` checks the chip");
 }
 
 static bool prepare(struct pp_scheduler *scheduler, pp_error *err)
@@ -162,7 +167,8 @@ static bool prepare(struct pp_scheduler *scheduler, pp_error *err)
     run->state = run->engine->open(attachment, &scheduler->gate, &run->hardware, err);
     if (!run->state)
         return false;
-    const char *table = run->hardware.table ? run->hardware.table : possible_table(run->engine, &attachment->chip, 0);
+    const char *table =
+        run->hardware.table ? run->hardware.table : pp_scheduler_table(run->engine, &attachment->chip, 0);
     if (!pp_event_table_load(&scheduler->table, table ? table : "", request->event_files, err) ||
         !pp_selection_add_request(&run->selection, &scheduler->table, request, err) ||
         !check_unit_names(run, err))
@@ -176,13 +182,18 @@ static bool prepare(struct pp_scheduler *scheduler, pp_error *err)
         if (!pp_unit_bind(unit, err))
             return false;
     }
+    if (run->engine->warm_up && !run->engine->warm_up(run->state, err))
+        return false;
+    for (unsigned i = 0; i < run->hardware.unit_count; i++)
+        pp_unit_announce(&scheduler->units[i].unit);
     return (attachment->sampling || check_something_is_counted(scheduler, err)) &&
-           (!run->hardware.halt_ns || pp_attachment_permit_halts(attachment, "reading the counters",
-                                                                 run->hardware.halt_ns, run->hardware.halt_risk, err));
+           (!run->hardware.halt_ns ||
+            pp_attachment_permit_halts(attachment, "reading the counters", run->hardware.halt_ns,
+                                       run->hardware.halt_risk, err));
 }
 
-struct pp_scheduler *pp_scheduler_new(struct pp_attachment *attachment, const struct pp_counter_engine *engine,
-                                      pp_error *err)
+struct pp_scheduler *pp_scheduler_new(struct pp_attachment *attachment,
+                                      const struct pp_counter_engine *engine, pp_error *err)
 {
     struct pp_scheduler *scheduler = calloc(1, sizeof *scheduler);
     if (!scheduler) {
@@ -209,7 +220,8 @@ static void tell_notes(struct pp_scheduler *scheduler, bool lacking, bool *told)
         pp_event_set left = 0;
         for (size_t event = 0; event < run->selection.count; event++)
             if (unit->events[event].note[0] && pp_unit_lacks(unit, event) == lacking &&
-                run->selection.events[event].role != PP_ROLE_CLOCK)
+                run->selection.events[event].role != PP_ROLE_CLOCK &&
+                run->selection.events[event].role != PP_ROLE_TERM)
                 left |= (pp_event_set)1 << event;
         while (left) {
             const char *note = unit->events[__builtin_ctzll(left)].note, *separator = text.size ? " " : "";
@@ -250,7 +262,8 @@ static uint64_t turn_length_ns(const struct pp_scheduler *scheduler, size_t turn
     uint64_t length_ns = FREE_TURN;
     if (halt_ns) {
         uint64_t share_ns = options->duration_ns / (turns * ROUNDS_IN_A_RUN);
-        length_ns = PP_MAX(share_ns ? PP_MIN(share_ns, LONGEST_TURN) : USUAL_HALTING_TURN, TURN_PER_HALT * halt_ns);
+        length_ns =
+            PP_MAX(share_ns ? PP_MIN(share_ns, LONGEST_TURN) : USUAL_HALTING_TURN, TURN_PER_HALT * halt_ns);
         if (options->duration_ns)
             length_ns = PP_MIN(length_ns, options->duration_ns / turns);
     }
@@ -279,8 +292,9 @@ static void plan_turn(struct pp_scheduler *scheduler, struct timed_unit *timed, 
     uint64_t grid_ns = ((now_ns + length_ns / 2) / length_ns + 1) * length_ns;
     bool ends_interval = grid_ns + length_ns / 2 >= scheduler->interval_due_ns;
     uint64_t jitter_ns = pp_random_between(&scheduler->random, 0, length_ns / 2);
-    timed->turn_due_ns = ends_interval ? scheduler->interval_due_ns
-                                       : snapped(scheduler, grid_ns - length_ns / 4 + jitter_ns, length_ns / 3);
+    timed->turn_due_ns = ends_interval
+                             ? scheduler->interval_due_ns
+                             : snapped(scheduler, grid_ns - length_ns / 4 + jitter_ns, length_ns / 3);
 }
 
 static void plan_reading(struct pp_scheduler *scheduler, struct timed_unit *timed, uint64_t now_ns)
@@ -317,7 +331,8 @@ static bool exchange(struct pp_scheduler *scheduler, struct timed_unit *timed, e
     struct pp_attachment *attachment = scheduler->run.attachment;
     struct pp_probe *probe = attachment->probe;
     pp_error cause = {0};
-    if (timed->lost && probe->ops->reconnect && !probe->ops->reconnect(probe, &cause) && cause.code != PP_E_TARGET)
+    if (timed->lost && probe->ops->reconnect && !probe->ops->reconnect(probe, &cause) &&
+        cause.code != PP_E_TARGET)
         return pp_pass_on(err, &cause);
     bool was_lost = timed->lost;
     timed->lost = !pp_unit_exchange(&timed->unit, move, &cause);
@@ -335,11 +350,13 @@ static bool exchange(struct pp_scheduler *scheduler, struct timed_unit *timed, e
 static bool pass_time(struct pp_scheduler *scheduler, pp_error *err)
 {
     struct pp_counting_run *run = &scheduler->run;
-    uint64_t now_ns = pp_attachment_time(run->attachment), duration_ns = run->attachment->options->duration_ns;
+    uint64_t now_ns = pp_attachment_time(run->attachment),
+             duration_ns = run->attachment->options->duration_ns;
     uint64_t due_ns = PP_MIN(now_ns + LONGEST_WAIT, scheduler->interval_due_ns);
     if (duration_ns > now_ns)
         due_ns = PP_MIN(due_ns, duration_ns);
-    for (const struct timed_unit *timed = scheduler->units; timed < scheduler->units + run->hardware.unit_count; timed++)
+    for (const struct timed_unit *timed = scheduler->units;
+         timed < scheduler->units + run->hardware.unit_count; timed++)
         if (pp_unit_is_busy(&timed->unit))
             due_ns = PP_MIN(due_ns, PP_MIN(timed->read_due_ns, timed->turn_due_ns));
     uint64_t wait_ns = run->attachment->sampling || due_ns < now_ns ? 0 : due_ns - now_ns;
@@ -362,8 +379,8 @@ bool pp_scheduler_step(struct pp_scheduler *scheduler, pp_error *err)
     if (interval_over || !scheduler->begun)
         plan_interval(scheduler, now_ns);
     scheduler->begun = true;
-    for (struct timed_unit *timed = scheduler->units; timed < scheduler->units + scheduler->run.hardware.unit_count;
-         timed++) {
+    for (struct timed_unit *timed = scheduler->units;
+         timed < scheduler->units + scheduler->run.hardware.unit_count; timed++) {
         bool turn_over = now_ns >= timed->turn_due_ns;
         if (!pp_unit_is_busy(&timed->unit) || !(interval_over || turn_over || now_ns >= timed->read_due_ns))
             continue;

@@ -71,7 +71,8 @@ static bool look_up(const struct parser *parser, struct draft *draft)
     }
     /* Where units differ, one number is several events. */
     for (size_t i = 0; !draft->entry && i < table->event_count; i++)
-        if (table->events[i].number.given && table->events[i].number.value == *code && !table->events[i].units[0])
+        if (table->events[i].number.given && table->events[i].number.value == *code &&
+            !table->events[i].units[0])
             draft->entry = &table->events[i];
     draft->event.counted.counters = UINT32_MAX;
     if (!draft->entry)
@@ -96,7 +97,8 @@ static bool refuse_filter(const struct parser *parser, const char *name)
     return false;
 }
 
-static bool check_fit(const struct parser *parser, const struct draft *draft, const struct pp_table_filter *filter)
+static bool check_fit(const struct parser *parser, const struct draft *draft,
+                      const struct pp_table_filter *filter)
 {
     const struct pp_counted_event *event = &draft->event.counted;
     if (draft->entry && pp_text_has_word(draft->entry->without, filter->name)) {
@@ -112,7 +114,8 @@ static bool check_fit(const struct parser *parser, const struct draft *draft, co
         const struct pp_table_filter *other = pp_event_table_filter(parser->table, event->filters[i].name);
         if (other == filter)
             return pp_fail(parser->err, PP_E_ARGUMENT, "%s has :%s twice", draft->name, filter->name);
-        if (pp_text_has_word(filter->excludes, other->name) || pp_text_has_word(other->excludes, filter->name))
+        if (pp_text_has_word(filter->excludes, other->name) ||
+            pp_text_has_word(other->excludes, filter->name))
             return pp_fail(parser->err, PP_E_ARGUMENT, "%s cannot have both :%s and :%s", draft->name,
                            other->name, filter->name);
     }
@@ -130,9 +133,10 @@ static bool add_filter(const struct parser *parser, struct draft *draft, const c
     memcpy(chosen.name, filter->name, sizeof chosen.name);
     if (value && !filter->most.given)
         return pp_fail(parser->err, PP_E_ARGUMENT, ":%s takes no value", filter->name);
-    if (filter->most.given && !(value && pp_parse_u32(value, &chosen.value) && chosen.value <= filter->most.value))
-        return pp_fail(parser->err, PP_E_ARGUMENT, ":%s takes a value from 0 to %u, as in :%s=%u", filter->name,
-                       filter->most.value, filter->name, PP_MIN(filter->most.value, 16));
+    if (filter->most.given &&
+        !(value && pp_parse_u32(value, &chosen.value) && chosen.value <= filter->most.value))
+        return pp_fail(parser->err, PP_E_ARGUMENT, ":%s takes a value from 0 to %u, as in :%s=%u",
+                       filter->name, filter->most.value, filter->name, PP_MIN(filter->most.value, 16));
     if (!check_fit(parser, draft, filter))
         return false;
     struct pp_counted_event *event = &draft->event.counted;
@@ -182,11 +186,13 @@ static bool write_label(const struct parser *parser, struct draft *draft)
     size_t used = (size_t)snprintf(event->label, size, "%s", draft->name);
     for (size_t i = 0; i < event->filter_count && used < size; i++) {
         const struct pp_event_filter *filter = &event->filters[i];
-        used += (size_t)(pp_event_table_filter(parser->table, filter->name)->most.given
-                             ? snprintf(event->label + used, size - used, ":%s=%u", filter->name, filter->value)
-                             : snprintf(event->label + used, size - used, ":%s", filter->name));
+        used +=
+            (size_t)(pp_event_table_filter(parser->table, filter->name)->most.given
+                         ? snprintf(event->label + used, size - used, ":%s=%u", filter->name, filter->value)
+                         : snprintf(event->label + used, size - used, ":%s", filter->name));
     }
-    return used < size || pp_fail(parser->err, PP_E_ARGUMENT, "the event '%.60s...' is too long", event->label);
+    return used < size ||
+           pp_fail(parser->err, PP_E_ARGUMENT, "the event '%.60s...' is too long", event->label);
 }
 
 static void merge(struct pp_selected_event *kept, const struct pp_selected_event *again)
@@ -203,12 +209,20 @@ static void merge(struct pp_selected_event *kept, const struct pp_selected_event
         snprintf(kept->units + used, sizeof kept->units - used, " %.100s", again->units);
 }
 
+/* The count of events if it is not among them. */
+static size_t index_of(const struct pp_selection *selection, const struct pp_selected_event *event)
+{
+    size_t index = 0;
+    while (index < selection->count &&
+           strcmp(selection->events[index].counted.label, event->counted.label) != 0)
+        index++;
+    return index;
+}
+
 static bool keep(const struct parser *parser, const struct pp_selected_event *event, pp_event_set *group)
 {
     struct pp_selection *selection = parser->selection;
-    size_t index = 0;
-    while (index < selection->count && strcmp(selection->events[index].counted.label, event->counted.label) != 0)
-        index++;
+    size_t index = index_of(selection, event);
     if (index == MOST_ASKED)
         return pp_fail(parser->err, PP_E_ARGUMENT, "too many events: the limit is %d", MOST_ASKED);
     if (index == selection->count)
@@ -240,8 +254,10 @@ static bool read_event(const struct parser *parser, const char *text, enum pp_ev
             return false;
     }
     const char *units = draft->unit[0] || !draft->entry ? draft->unit : draft->entry->units;
-    snprintf(draft->event.units, sizeof draft->event.units, "%.*s", (int)sizeof draft->event.units - 1, units);
-    draft->event.is_clock = !draft->event.counted.filter_count && strcmp(draft->name, parser->table->clock) == 0;
+    snprintf(draft->event.units, sizeof draft->event.units, "%.*s", (int)sizeof draft->event.units - 1,
+             units);
+    draft->event.is_clock =
+        !draft->event.counted.filter_count && strcmp(draft->name, parser->table->clock) == 0;
     return write_label(parser, draft);
 }
 
@@ -275,10 +291,12 @@ static bool add_event(const struct parser *parser, const char *event, size_t len
     struct draft draft;
     if (!read_event(parser, text, PP_ROLE_SHOWN, &draft) || !keep(parser, &draft.event, group))
         return false;
-    struct sum_terms terms = {parser, text + strcspn(text, ":@"), group, false};
+    pp_event_set *its_terms = &parser->selection->events[index_of(parser->selection, &draft.event)].terms;
+    struct sum_terms terms = {parser, text + strcspn(text, ":@"), its_terms, false};
     struct pp_quantity unused;
     if (draft.event.sum)
         pp_formula_evaluate(draft.event.sum, add_term, &terms, &unused);
+    *group |= *its_terms;
     return !terms.failed;
 }
 
@@ -336,7 +354,8 @@ static bool add_needed_event(const struct parser *parser, const char *text)
     pp_event_set group = 0, grouped = 0;
     for (size_t i = 0; i < parser->selection->group_count; i++)
         grouped |= parser->selection->groups[i];
-    return add_event(parser, text, strlen(text), "", 0, &group) && (!(group & ~grouped) || add_group(parser, group));
+    return add_event(parser, text, strlen(text), "", 0, &group) &&
+           (!(group & ~grouped) || add_group(parser, group));
 }
 
 static bool add_factor(void *context, const char *name, struct pp_quantity *quantity)
@@ -400,14 +419,16 @@ void pp_selection_complete(struct pp_selection *selection, const struct pp_event
                            enum pp_gate_kind gate, uint32_t pass_code)
 {
     bool has_clock = false;
-    for (struct pp_selected_event *event = selection->events; event < selection->events + selection->count; event++) {
+    for (struct pp_selected_event *event = selection->events; event < selection->events + selection->count;
+         event++) {
         event->counted.gated = gate != PP_GATE_NONE;
         event->is_clock &= !event->counted.gated;
         has_clock |= event->is_clock;
     }
     if (gate == PP_GATE_BETWEEN)
         selection->events[selection->count++] = (struct pp_selected_event){
-            .counted = {.label = "passes", .code = pass_code, .counters = UINT32_MAX}, .role = PP_ROLE_PASSES};
+            .counted = {.label = "passes", .code = pass_code, .counters = UINT32_MAX},
+            .role = PP_ROLE_PASSES};
     const struct parser parser = {selection, table, NULL};
     struct draft clock;
     if (!has_clock && read_event(&parser, table->clock, PP_ROLE_CLOCK, &clock))

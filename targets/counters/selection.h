@@ -20,6 +20,7 @@ struct pp_selected_event {
     char asked[PP_EVENT_LABEL_SIZE]; /* The user's spellings, with blanks between. */
     char units[PP_TABLE_TEXT_SIZE];  /* Their names; "" for all. */
     const char *sum;                 /* The table's; NULL if it is counted itself. */
+    uint64_t terms;                  /* The set of events in its sum. */
     bool is_clock;
 };
 

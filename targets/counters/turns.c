@@ -54,8 +54,8 @@ bool pp_turns_assign(const struct pp_turn_problem *problem, pp_event_set events,
         if (room < 0)
             return false;
         size_t slot = plan->count++, place = slot;
-        plan->slots[slot] =
-            (struct pp_counter_slot){.event = &problem->selection->events[i].counted, .chained = its->chained};
+        plan->slots[slot] = (struct pp_counter_slot){.event = &problem->selection->events[i].counted,
+                                                     .chained = its->chained};
         needs[slot] = its;
         for (; place && __builtin_popcount(places(needs[order[place - 1]], problem->free)) >
                             __builtin_popcount(places(its, problem->free));

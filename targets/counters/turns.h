@@ -21,4 +21,5 @@ struct pp_turns {
 void pp_turns_pack(const struct pp_turn_problem *problem, struct pp_turns *turns);
 
 /* Gives each event a counter. False if they do not fit. The slots are in the order of the events. */
-bool pp_turns_assign(const struct pp_turn_problem *problem, pp_event_set events, struct pp_counter_plan *plan);
+bool pp_turns_assign(const struct pp_turn_problem *problem, pp_event_set events,
+                     struct pp_counter_plan *plan);

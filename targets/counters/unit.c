@@ -54,7 +54,9 @@ static void declare(struct pp_counting_unit *unit, size_t index)
 
 bool pp_unit_lacks(const struct pp_counting_unit *unit, size_t event)
 {
-    return !unit->run->selection.events[event].sum && !pp_event_set_has(unit->turns.counted, event);
+    const struct pp_selected_event *selected = &unit->run->selection.events[event];
+    return selected->sum ? (selected->terms & ~unit->turns.counted) != 0
+                         : !pp_event_set_has(unit->turns.counted, event);
 }
 
 static const char *note_for(const struct pp_counting_unit *unit, size_t index)
@@ -132,7 +134,8 @@ bool pp_unit_bind(struct pp_counting_unit *unit, pp_error *err)
     for (size_t i = 0; i < selection->count; i++) {
         const struct pp_selected_event *event = &selection->events[i];
         /* The scheduler's own events come last, and only where the user's are. */
-        bool here = (!event->units[0] || pp_text_has_word(event->units, hardware_of(unit)->name)) &&
+        bool here = hardware_of(unit)->name[0] &&
+                    (!event->units[0] || pp_text_has_word(event->units, hardware_of(unit)->name)) &&
                     (event->role < PP_ROLE_CLOCK || unit->listed);
         if (here && !assess(unit, i, err))
             return false;
@@ -140,8 +143,13 @@ bool pp_unit_bind(struct pp_counting_unit *unit, pp_error *err)
     plan_turns(unit);
     if (unit->turns.misfit && !hardware_of(unit)->obstacle[0])
         return refuse_misfit(unit, err);
-    update_notes(unit, true);
     return true;
+}
+
+void pp_unit_announce(struct pp_counting_unit *unit)
+{
+    plan_turns(unit);
+    update_notes(unit, true);
 }
 
 static size_t event_of(const struct pp_counting_unit *unit, size_t slot)

@@ -48,6 +48,9 @@ struct pp_counting_unit {
 /* Decides what the unit counts, and refuses a group that the hardware is too small for. */
 bool pp_unit_bind(struct pp_counting_unit *unit, pp_error *err);
 
+/* Plans for the counters that are free by now, and declares the events. */
+void pp_unit_announce(struct pp_counting_unit *unit);
+
 enum pp_unit_move {
     PP_UNIT_READ,
     PP_UNIT_NEXT_TURN,

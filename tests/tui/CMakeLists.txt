@@ -8,3 +8,4 @@ pp_script_test(fixture_test.sh)
 set_tests_properties(fixture.records_the_demo_for_the_view PROPERTIES FIXTURES_SETUP demo_recording)
 
 pp_script_test(cores_test.sh)
+pp_script_test(counters_test.sh)

@@ -28,6 +28,9 @@ bool pp_follow_prepare_view(struct pp_arguments *arguments)
     bool in_view = !arguments->format && pp_console_is_terminal(stdin) && pp_console_is_terminal(stdout);
     if (!in_view && !arguments->options.duration_ns)
         arguments->options.duration_ns = USUAL_DURATION;
+    arguments->options.counting.watched = in_view;
+    if (in_view && !arguments->options.counting.interval_ns)
+        arguments->summary.intervals_written = SIZE_MAX;
     return in_view;
 }
 

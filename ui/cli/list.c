@@ -19,6 +19,15 @@ static bool list_formats(struct pp_buffer *out, pp_error *err)
     return true;
 }
 
+static bool list_events(const struct pp_arguments *arguments, pp_error *err)
+{
+    struct pp_buffer text = {0};
+    bool ok = pp_inventory_events(arguments->options.target, arguments->event_files.items, &text, err) &&
+              pp_output_write(&text, NULL, err);
+    pp_buffer_free(&text);
+    return ok;
+}
+
 bool pp_command_list(struct pp_arguments *arguments, pp_error *err)
 {
     static const struct {
@@ -26,6 +35,8 @@ bool pp_command_list(struct pp_arguments *arguments, pp_error *err)
         bool (*write)(struct pp_buffer *out, pp_error *err);
     } topics[] = {
         {"targets", pp_inventory_targets}, {"probes", pp_inventory_probes}, {"formats", list_formats}};
+    if (arguments->operands.count == 1 && strcasecmp(arguments->operands.items[0], "events") == 0)
+        return list_events(arguments, err);
     for (size_t i = 0; i < PP_COUNT(topics) && arguments->operands.count == 1; i++) {
         if (strcasecmp(arguments->operands.items[0], topics[i].name) == 0) {
             struct pp_buffer text = {0};
@@ -34,5 +45,5 @@ bool pp_command_list(struct pp_arguments *arguments, pp_error *err)
             return ok;
         }
     }
-    return pp_fail(err, PP_E_ARGUMENT, "`list` takes one of: targets, probes, formats");
+    return pp_fail(err, PP_E_ARGUMENT, "`list` takes one of: targets, probes, events, formats");
 }

@@ -27,7 +27,7 @@ static const struct command {
     {"report", "INPUT", "print the profile of a recording or raw SWO", PP_FOR_REPORT, pp_command_report},
     {"doctor", "[app.elf]", "check the probe, the chip and the ELF", PP_FOR_DOCTOR, pp_command_doctor},
     {"demo", "", "show the live view on a virtual board", PP_FOR_DEMO, pp_command_demo},
-    {"list", "targets|probes|formats", "show what this build knows", PP_FOR_LIST, pp_command_list},
+    {"list", "WHAT", "show the known targets, probes, events or formats", PP_FOR_LIST, pp_command_list},
 };
 
 static void describe_program(struct pp_buffer *help)

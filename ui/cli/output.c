@@ -46,7 +46,8 @@ bool pp_output_report(struct pp_session *session, const struct pp_arguments *arg
     if (ok && !shown)
         pp_output_warnings(summary);
     if (ok && arguments->alarms.count && !summary->counts.counter_count)
-        ok = pp_fail(err, PP_E_UNSUPPORTED, "--alarm needs counts, and this run has none; record with -e EVENT");
+        ok = pp_fail(err, PP_E_UNSUPPORTED,
+                     "--alarm needs counts, and this run has none; record with -e EVENT");
     ok = ok && pp_alarms_verdict(&summary->counts, err);
     pp_buffer_free(&text);
     pp_summary_free(summary);

@@ -22,10 +22,12 @@ static void tell_outcome(struct pp_session *session, const char *path, bool comp
             samples += core->samples.total;
         pp_output_warnings(summary);
         if (pp_summary_is_counts_only(summary))
-            fprintf(stderr, "Recorded counts for %.1f s. See them with: probeprof report %s\n", summary->duration_s, name);
+            fprintf(stderr, "Recorded counts for %.1f s. See them with: probeprof report %s\n",
+                    summary->duration_s, name);
         else
-            fprintf(stderr, "Recorded %" PRIu64 " samples by %s in %.1f s. See them with: probeprof report %s\n",
-                samples, summary->method, summary->duration_s, name);
+            fprintf(stderr,
+                    "Recorded %" PRIu64 " samples by %s in %.1f s. See them with: probeprof report %s\n",
+                    samples, summary->method, summary->duration_s, name);
     } else {
         fprintf(stderr, "What was recorded before the error is kept in %s.\n", name);
     }

@@ -4,6 +4,7 @@ pp_library(pp_tui
     SOURCES
         annotation.c
         canvas.c
+        counters_tab.c
         cursor.c
         display.c
         figures.c
@@ -21,6 +22,7 @@ pp_library(pp_tui
         save.c
         table.c
         table_screen.c
+        tabs.c
         theme.c
         tui.c
         warnings_screen.c

@@ -118,7 +118,8 @@ static void draw_method(struct pp_pen *pen, const struct pp_summary *summary)
 
 static void draw_clock(struct pp_pen *pen, const struct pp_summary *summary)
 {
-    draw_pair(pen, summary->clock_hz ? si(summary->clock_hz, "Hz").text : "", "");
+    double hz = summary->clock_hz ? summary->clock_hz : summary->counts.units[0].mean_hz;
+    draw_pair(pen, hz > 0 ? si(hz, "Hz").text : "", "");
 }
 
 static void draw_rate(struct pp_pen *pen, const struct pp_summary *summary)

@@ -1,17 +1,15 @@
 /* help_screen.c: the keys of the screen underneath, and what its figures mean. */
 #include <limits.h>
 
-#include "base/array.h"
 #include "ui/tui/keys.h"
 #include "ui/tui/page.h"
+#include "ui/tui/tabs.h"
 
 enum {
     TERM_WIDTH = 12
 };
 
-static const struct {
-    const char *term, *meaning;
-} glossary[] = {
+static const struct pp_term glossary[] = {
     {"Share", "Of the core's time, without the functions called. A * marks a share taken from polled "
               "samples, because SWO samples keep step with that code."},
     {"95% range", "The confidence interval. Rows whose ranges overlap may rank either way."},
@@ -19,6 +17,7 @@ static const struct {
     {"Lost", "Samples that the chip, the probe or this computer dropped."},
     {"Damaged", "Samples that arrived broken or implausible."},
     {"Halts", "How often probeprof has stopped the core."},
+    {0},
 };
 
 static void write_entry(struct pp_area *area, enum pp_style style, const char *term, const char *meaning)
@@ -41,12 +40,16 @@ static void write_help(const struct pp_view *view, struct pp_area *area)
 {
     write_entry(area, PP_STYLE_KEY, "Up Down", "Move; so do k, j, PgUp, PgDn, Home and End");
     write_entry(area, PP_STYLE_KEY, "Left Right", "Scroll long names and lines sideways");
+    if (pp_tabs_offered(view) > 1)
+        write_entry(area, PP_STYLE_KEY, "1 2 [ ]",
+                    "Turn to a tab by its number, or to the one before or after");
     write_keys(view, area, view->screen->keys);
     write_keys(view, area, pp_figure_keys);
     write_keys(view, area, pp_general_keys);
     pp_area_top(area);
-    for (size_t i = 0; i < PP_COUNT(glossary); i++)
-        write_entry(area, PP_STYLE_STRONG, glossary[i].term, glossary[i].meaning);
+    const struct pp_term *own = pp_tab_shown(view)->glossary;
+    for (const struct pp_term *term = own ? own : glossary; term->term; term++)
+        write_entry(area, PP_STYLE_STRONG, term->term, term->meaning);
 }
 
 static void draw(struct pp_view *view, struct pp_area *area)

@@ -5,6 +5,7 @@
 #include "ui/tui/page.h"
 #include "ui/tui/prompt.h"
 #include "ui/tui/save.h"
+#include "ui/tui/tabs.h"
 
 static void toggle_recent(struct pp_view *view)
 {
@@ -131,7 +132,7 @@ void pp_keys_press(struct pp_view *view, int code)
     } else if (view->question) {
         pp_prompt_press(view, code);
     } else if (!front->navigate(view, code) && !try_keys(view, front->keys, code) &&
-               !try_keys(view, pp_general_keys, code) && !front->is_page) {
+               !try_keys(view, pp_general_keys, code) && !front->is_page && !pp_tabs_press(view, code)) {
         try_keys(view, pp_figure_keys, code);
     }
 }

@@ -29,11 +29,14 @@ const struct pp_summary *pp_model_summary(struct pp_model *model, const struct p
         return *summary;
 
     uint64_t start_ns = pp_now_ns();
-    *summary = pp_session_summarise(model->session, options, err);
+    struct pp_summary_options wanted = *options;
+    wanted.counts = model->counts;
+    *summary = pp_session_summarise(model->session, &wanted, err);
     if (!*summary)
         return NULL;
     uint64_t end_ns = pp_now_ns();
-    model->empty_fetches = (*summary)->samples.total ? 0 : model->empty_fetches + 1;
+    model->empty_fetches =
+        (*summary)->samples.total || (*summary)->counts.counter_count ? 0 : model->empty_fetches + 1;
     bool eager = model->empty_fetches && model->empty_fetches < EAGER_FETCHES;
     uint64_t rest_ns = (eager ? EAGER_REFRESH_MS : REFRESH_MS) * PP_MS;
     model->stale_at_ns = end_ns + PP_MAX(rest_ns, (end_ns - start_ns) * REST_PER_FETCH);

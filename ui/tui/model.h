@@ -7,11 +7,12 @@ enum {
     PP_SUMMARY_KINDS = PP_GROUPINGS * 2 * 2, /* One for each value of the options. */
 };
 
-/* Start with one that is all zeros but for `session` and `live`. */
+/* Start with one that is all zeros but for `session`, `live` and `counts`. */
 struct pp_model {
     struct pp_session *session;
     bool live, paused, cleared;
     struct pp_summary *summaries[PP_SUMMARY_KINDS];
+    struct pp_count_options counts; /* Of every summary. */
     uint64_t stale_at_ns;
     unsigned empty_fetches;
 };

@@ -6,6 +6,7 @@
 #include "ui/tui/header.h"
 #include "ui/tui/keys.h"
 #include "ui/tui/notices.h"
+#include "ui/tui/tabs.h"
 
 enum {
     LONGEST_WAIT_MS = 100, /* The end of a session does not wake the view. */
@@ -20,7 +21,8 @@ static bool update(struct pp_view *view, pp_error *err)
         options.grouping = PP_BY_FUNCTION;
     view->cores = pp_model_summary(&view->model, &options, err);
     view->summary = pp_summary_of_core(view->cores, view->core);
-    return view->summary && view->screen->update(view, err);
+    return view->summary && pp_tabs_update(view, err) &&
+           (!view->screen->update || view->screen->update(view, err));
 }
 
 /* False if the terminal is not ready for another frame. */
@@ -35,6 +37,7 @@ static bool draw(struct pp_view *view)
     if (!view->page) {
         pp_header_draw_meters(view->summary, &area);
         pp_notices_draw(view, &area);
+        pp_tabs_draw(view, &area);
     }
     pp_view_front(view)->draw(view, &area);
     pp_display_end_frame(view->display);
@@ -97,11 +100,14 @@ bool pp_tui_run(struct pp_session *session, const struct pp_tui_options *options
     };
     if (!view.display)
         return false;
+    view.model.counts = options->summary.counts;
+    view.model.counts.latest_intervals = PP_LOAD_HISTORY;
     view.chosen.recent &= view.model.live;
 
     bool ok = run(&view, err);
     pp_display_close(view.display);
     pp_annotation_free(view.function.annotation);
+    pp_tabs_free(&view);
     pp_table_free(&view.table);
     pp_model_forget(&view.model);
     return ok;

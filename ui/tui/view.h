@@ -9,6 +9,10 @@
 
 struct pp_view;
 
+enum {
+    PP_MOST_TABS = 9
+};
+
 /* A table of keys ends with an entry that has no action. */
 struct pp_key {
     int codes[4];
@@ -23,7 +27,7 @@ struct pp_screen {
     const char *name;
     const struct pp_key *keys;
     bool is_page; /* Text that covers the figures, so the keys for those do not apply. */
-    /* Brings the screen up to date with the view's summary. NULL for a page. */
+    /* Brings the screen up to date with the view's summary. May be NULL. */
     bool (*update)(struct pp_view *view, pp_error *err);
     void (*draw)(struct pp_view *view, struct pp_area *area);
     /* False if the key is not one that moves. */
@@ -59,6 +63,12 @@ struct pp_view {
     const struct pp_screen *screen;
     const struct pp_screen *page; /* Shown over the screen, or NULL. */
     bool quit;
+
+    struct pp_tab_place {
+        struct pp_cursor cursor;
+        void *state;
+    } tabs[PP_MOST_TABS];
+    size_t tab, wanted_tab; /* They differ while the user's choice has nothing to show. */
 
     struct pp_table table;
     uint64_t followed_file; /* The table's row to return to from the lines of one file. */
