@@ -44,7 +44,7 @@ static void *open_engine(struct pp_attachment *attachment, const struct pp_gate 
                                              .halt_ns = model->halts ? PP_MS : 0,
                                              .pass_code = PASS_CODE};
     for (size_t i = 0; i < hardware->unit_count; i++) {
-        snprintf(hardware->units[i].name, sizeof hardware->units[i].name, "core%zu", i);
+        snprintf(hardware->units[i].name, sizeof hardware->units[i].name, "core%u", (unsigned)i);
         hardware->units[i].free = (1U << model->counters) - 1;
     }
     return attachment->probe;
