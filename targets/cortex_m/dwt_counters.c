@@ -26,6 +26,7 @@ enum {
 void pp_dwt_counters_init(struct pp_dwt_counters *dwt, struct pp_attachment *attachment, struct pp_core *core)
 {
     dwt->attachment = attachment;
+    dwt->no_features.run = &dwt->run;
     dwt->run = (struct pp_run_context){.core = core,
                                        .probe = attachment->probe,
                                        .features = &dwt->no_features,

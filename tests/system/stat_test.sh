@@ -13,7 +13,7 @@ stat_json() {
 start_m55() {
     start_board cortex-m55 --chip cortex-m55
     write_adapter_config dap
-    serve_openocd -c 'swd newdap m55 cpu -expected-id 0x2ba01477; dap create m55.dap -chain-position m55.cpu
+    serve_openocd -c 'transport select dapdirect_swd; swd newdap m55 cpu -expected-id 0x2ba01477; dap create m55.dap -chain-position m55.cpu
         adapter speed 4000; target create m55.core cortex_m -dap m55.dap; tpiu create m55.tpiu -dap m55.dap -ap-num 0'
 }
 

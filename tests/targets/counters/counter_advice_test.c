@@ -10,22 +10,21 @@
 static void many_instruction_line_fills_put_code_layout_first(void **state)
 {
     (void)state;
-    struct model model = {.table = "e200z7",
+    struct model model = {.table = "armv8-1-m",
                           .counters = 4,
-                          .events = "cycles,stall_issue,dcache_linefills,loads,stores,icache_linefills",
+                          .events = "cycles,stall_frontend,stall_backend,dcache_refills,dcache_accesses,icache_refills",
                           .rates = {{"cycles", 200e6},
-                                    {"stall_issue", 20e6},
-                                    {"dcache_linefills", 4e6},
-                                    {"loads", 150e6},
-                                    {"stores", 50e6},
-                                    {"icache_linefills", 100e6}},
+                                    {"stall_frontend", 15e6}, {"stall_backend", 5e6},
+                                    {"dcache_refills", 4e6},
+                                    {"dcache_accesses", 200e6},
+                                    {"icache_refills", 100e6}},
                           .seconds = 10};
     struct pp_summary *summary = model_run(&model);
     assert_non_null(summary);
     assert_true(fabs(metric_of(summary, "stall_share") - 0.10) < 1e-5);
     assert_true(fabs(metric_of(summary, "dcache_miss_rate") - 0.02) < 1e-5);
     assert_true(fabs(metric_of(summary, "icache_fill_rate") - 0.5) < 1e-5);
-    assert_int_equal(summary->counts.advice_count, 2);
+    assert_int_equal(summary->counts.advice_count, 4);
     assert_non_null(strstr(summary->counts.metrics[summary->counts.advice[0]].advice, "code layout"));
     assert_reported(summary, "text", "1. Instruction line fills: 0.5 a cycle");
     assert_reported(summary, "text", "2. Data cache miss rate: 2.00%");
