@@ -266,12 +266,9 @@ static bool read_plan(struct engine *engine, struct unit *unit, bool ends, struc
                                 err)))
         return false;
     if (by_swo && ends) {
-        uint32_t read_cycles = cycles;
         if (!pp_dwt_counters_stop(dwt, &cycles, err))
             return false;
-        /* The cycles since the timed reading tell how much later they were stopped. */
-        result->ended_ns += (uint64_t)PP_MIN((cycles - read_cycles) * 1e9 / dwt->stream.settings.core_hz,
-                                             (double)(pp_attachment_time(attachment) - result->ended_ns));
+        result->ended_ns = dwt->switched_ns;
     }
     if (lost)
         report(result, PP_WARN_COUNTERS_CHANGED, "the firmware reprogrammed the PMU");
@@ -316,11 +313,13 @@ static bool start_plan(struct engine *engine, struct unit *unit, struct pp_excha
             !pp_pmu_program(&unit->pmu, pair, plan->slots[slot].event->code, err))
             return false;
     }
+    uint64_t before_ns = pp_attachment_time(engine->attachment);
     if ((set && !start_dwt(engine, set, &values[CYCLE_COUNTER], err)) ||
         (uses_pmu && !pp_probe_read_word(unit->core->probe, DWT_CYCCNT, &values[CYCLE_COUNTER], err)))
         return false;
     if (uses_pmu || (set && engine->dwt.running))
-        unit->read_ns = result->begun_ns = pp_attachment_time(engine->attachment);
+        unit->read_ns = result->begun_ns =
+            uses_pmu ? (before_ns + pp_attachment_time(engine->attachment)) / 2 : engine->dwt.switched_ns;
     for (size_t slot = 0; slot < plan->count; slot++) {
         unsigned counter = plan->slots[slot].counter, pair = counter - FIRST_PMU_COUNTER;
         if (counter >= FIRST_PMU_COUNTER && !pp_pmu_read(&unit->pmu, pair, &values[counter], err))

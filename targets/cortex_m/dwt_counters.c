@@ -173,27 +173,26 @@ static bool switch_to(struct pp_dwt_counters *dwt, uint32_t set, uint32_t *cycle
 {
     struct pp_probe *probe = dwt->run.probe;
     uint32_t control, before, after;
-    if (!pp_probe_read_word(probe, DWT_CTRL, &control, err) ||
-        !pp_probe_read_word(probe, DWT_CYCCNT, &before, err) ||
+    if (!pp_probe_read_word(probe, DWT_CTRL, &control, err))
+        return false;
+    uint64_t before_ns = pp_attachment_time(dwt->attachment);
+    if (!pp_probe_read_word(probe, DWT_CYCCNT, &before, err) ||
         !pp_probe_write_word(probe, DWT_CTRL, (control & ~ENABLES(dwt->running)) | ENABLES(set), err) ||
         !pp_probe_read_word(probe, DWT_CYCCNT, &after, err))
         return false;
     *cycles = before + (after - before) / 2;
+    dwt->switched_ns = (before_ns + pp_attachment_time(dwt->attachment)) / 2;
     dwt->running = set;
     return true;
 }
 
-/* The journal's own write is too slow to be timed, so that one is a rehearsal. Enabling zeroes a counter. */
+/* A write by the journal is too slow to be timed, so it only notes the bits. Enabling zeroes a counter. */
 bool pp_dwt_counters_start(struct pp_dwt_counters *dwt, uint32_t set, uint32_t *cycles, pp_error *err)
 {
-    uint32_t took;
-    if (!pp_journal_change(dwt->run.core->journal, PP_CHANGE_SAMPLING, DWT_CTRL, ENABLES(set), ENABLES(set),
-                           &took, err))
-        return false;
-    if (took != ENABLES(set))
-        return pp_fail(err, PP_E_UNSUPPORTED, "DWT_CTRL does not let its event counters be enabled");
-    dwt->running = set;
-    if (!switch_to(dwt, 0, cycles, err) || !drain_for(dwt, TIME_IN_FLIGHT, err))
+    struct pp_journal *journal = dwt->run.core->journal;
+    uint32_t control;
+    if (!pp_journal_change(journal, PP_CHANGE_SAMPLING, DWT_CTRL, ENABLES(set), 0, NULL, err) ||
+        !pp_dwt_counters_drain(dwt, err))
         return false;
     /* A decoder of their own holds nothing back from before. */
     const struct pp_trace_options options = {dwt->stream.link.framed ? PP_FRAMING_TPIU : PP_FRAMING_PLAIN,
@@ -202,7 +201,13 @@ bool pp_dwt_counters_start(struct pp_dwt_counters *dwt, uint32_t set, uint32_t *
     dwt->stream.decoder = pp_trace_decoder_new(&options);
     dwt->missed = dwt->silent = false;
     dwt->heard_bytes = dwt->unheard_cycles = 0;
-    return (dwt->stream.decoder || pp_fail_memory(err)) && switch_to(dwt, set, cycles, err);
+    if (!dwt->stream.decoder)
+        return pp_fail_memory(err);
+    bool switched = switch_to(dwt, set, cycles, err);
+    return pp_journal_accept(journal, DWT_CTRL, switched ? err : NULL) && switched &&
+           pp_probe_read_word(dwt->run.probe, DWT_CTRL, &control, err) &&
+           ((control & ENABLES(set)) == ENABLES(set) ||
+            pp_fail(err, PP_E_UNSUPPORTED, "DWT_CTRL does not let them be enabled"));
 }
 
 bool pp_dwt_counters_stop(struct pp_dwt_counters *dwt, uint32_t *cycles, pp_error *err)

@@ -17,7 +17,8 @@ struct pp_dwt_counters {
     struct pp_run_context run;
     struct pp_features no_features;
     struct pp_swo_stream stream;
-    uint32_t running; /* The set that is counting. */
+    uint32_t running;     /* The set that is counting. */
+    uint64_t switched_ns; /* When they were last started or stopped. */
     uint64_t wraps[PP_DWT_COUNTERS];
 
     bool missed; /* Packets may have been lost since this was last cleared. */

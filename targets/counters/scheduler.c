@@ -20,6 +20,7 @@
 enum {
     ROUNDS_IN_A_RUN = 8, /* Each event gets so many turns, spread over the run, where a turn costs a stop. */
     TURN_PER_HALT = 25,
+    TURN_PER_CHANGE = 10,
 };
 
 struct timed_unit {
@@ -34,6 +35,7 @@ struct pp_scheduler {
     struct pp_gate gate;
     struct timed_unit units[PP_MOST_UNITS];
     uint64_t interval_due_ns;
+    uint64_t change_ns; /* How long a change of turn takes, smoothed. */
     uint64_t random;
     bool begun, told_not_counted, told_zero;
 };
@@ -259,7 +261,8 @@ static uint64_t turn_length_ns(const struct pp_scheduler *scheduler, size_t turn
 {
     const struct pp_source_options *options = scheduler->run.attachment->options;
     uint64_t halt_ns = scheduler->run.hardware.halt_ns, interval_ns = options->counting.interval_ns;
-    uint64_t length_ns = FREE_TURN;
+    uint64_t longest_ns = options->duration_ns ? options->duration_ns / (2 * turns) : LONGEST_TURN;
+    uint64_t length_ns = PP_MAX(FREE_TURN, PP_MIN(TURN_PER_CHANGE * scheduler->change_ns, longest_ns));
     if (halt_ns) {
         uint64_t share_ns = options->duration_ns / (turns * ROUNDS_IN_A_RUN);
         length_ns =
@@ -385,8 +388,11 @@ bool pp_scheduler_step(struct pp_scheduler *scheduler, pp_error *err)
         if (!pp_unit_is_busy(&timed->unit) || !(interval_over || turn_over || now_ns >= timed->read_due_ns))
             continue;
         bool starts_over = timed->unit.stale;
+        uint64_t before_ns = pp_attachment_time(attachment);
         if (!exchange(scheduler, timed, turn_over ? PP_UNIT_NEXT_TURN : PP_UNIT_READ, err))
             return false;
+        if (turn_over)
+            scheduler->change_ns = (scheduler->change_ns + pp_attachment_time(attachment) - before_ns) / 2;
         if (turn_over || starts_over)
             plan_turn(scheduler, timed, pp_attachment_time(attachment));
         plan_reading(scheduler, timed, pp_attachment_time(attachment));

@@ -67,7 +67,7 @@ test_cycles_are_counted_beside_samples() {
 
 test_pmu_counts_take_turns() {
     start_m55
-    stat_json --duration 2s -e 'cycles,{instructions,loads},stores,branches,exceptions,stalls'
+    stat_json --duration 4s -e 'cycles,{instructions,loads},stores,branches,exceptions,stalls'
     jq -c '[.counters[] | {(.event): .count}] | add' out
     jq -c .pmu_events truth.json
     expect_json out "$COUNT"'. as $run | counter("branches").counted_fraction < 1

@@ -10,7 +10,6 @@ test_counters_have_a_tab() {
     see '\[2 Counters\]'
     see 'cycles +[0-9,]+ +[0-9,]+ +[0-9]+%'
     see 'folded +not counted'
-    pane
     press ']'
     see '\[1 Hotspots\]'
     quit_view
