@@ -10,15 +10,17 @@
 static void many_instruction_line_fills_put_code_layout_first(void **state)
 {
     (void)state;
-    struct model model = {.table = "armv8-1-m",
-                          .counters = 4,
-                          .events = "cycles,stall_frontend,stall_backend,dcache_refills,dcache_accesses,icache_refills",
-                          .rates = {{"cycles", 200e6},
-                                    {"stall_frontend", 15e6}, {"stall_backend", 5e6},
-                                    {"dcache_refills", 4e6},
-                                    {"dcache_accesses", 200e6},
-                                    {"icache_refills", 100e6}},
-                          .seconds = 10};
+    struct model model = {
+        .table = "armv8-1-m",
+        .counters = 4,
+        .events = "cycles,stall_frontend,stall_backend,dcache_refills,dcache_accesses,icache_refills",
+        .rates = {{"cycles", 200e6},
+                  {"stall_frontend", 15e6},
+                  {"stall_backend", 5e6},
+                  {"dcache_refills", 4e6},
+                  {"dcache_accesses", 200e6},
+                  {"icache_refills", 100e6}},
+        .seconds = 10};
     struct pp_summary *summary = model_run(&model);
     assert_non_null(summary);
     assert_true(fabs(metric_of(summary, "stall_share") - 0.10) < 1e-5);
