@@ -195,8 +195,8 @@ bool pp_dwt_counters_start(struct pp_dwt_counters *dwt, uint32_t set, uint32_t *
         !pp_dwt_counters_drain(dwt, err))
         return false;
     /* A decoder of their own holds nothing back from before. */
-    const struct pp_trace_options options = {dwt->stream.link.framed ? PP_FRAMING_TPIU : PP_FRAMING_PLAIN,
-                                             dwt->run.code};
+    const struct pp_trace_options options = {
+        .framing = dwt->stream.link.framed ? PP_FRAMING_TPIU : PP_FRAMING_PLAIN, .code = dwt->run.code};
     pp_trace_decoder_free(dwt->stream.decoder);
     dwt->stream.decoder = pp_trace_decoder_new(&options);
     dwt->missed = dwt->silent = false;
