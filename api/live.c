@@ -115,6 +115,11 @@ bool pp_live_save(struct pp_live *live, const char *path, pp_error *err)
     return pp_spool_save(live->spool, path, err);
 }
 
+bool pp_live_hold(struct pp_live *live, struct pp_held_input *held, pp_error *err)
+{
+    return pp_spool_hold(live->spool, held, err);
+}
+
 /* The target and the probe come first: a blocked disk must not keep them waiting. */
 bool pp_live_stop(struct pp_live *live, pp_error *err)
 {

@@ -14,3 +14,6 @@ enum pp_session_state pp_live_state(struct pp_live *live);
 bool pp_live_save(struct pp_live *live, const char *path, pp_error *err);
 bool pp_live_stop(struct pp_live *live, pp_error *err);
 void pp_live_close(struct pp_live *live);
+
+/* The recording of a run that has been stopped. */
+bool pp_live_hold(struct pp_live *live, struct pp_held_input *held, pp_error *err);

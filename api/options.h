@@ -14,6 +14,7 @@ struct pp_options {
     struct pp_time_range range;    /* Of a file. */
     struct pp_context context;
     bool wants_code; /* Instructions will be shown, which a recording does not hold. */
+    bool replays;    /* pp_session_replay will be called, so a pipe is kept in a scratch file. */
 
     struct pp_probe_options probe;
     const char *swo_from; /* "serial:DEVICE" or "tcp:HOST:PORT"; NULL: the probe captures SWO. */

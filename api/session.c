@@ -14,6 +14,10 @@ struct pp_session {
     struct pp_lock *lock; /* Guards the profile. */
     struct pp_profile *profile;
     struct pp_live *live; /* NULL for a file. */
+
+    /* For replays. */
+    struct pp_input_options input;
+    struct pp_time_range range;
 };
 
 static void add_to_profile(void *context, const struct pp_batch *batch)
@@ -35,7 +39,8 @@ static struct pp_session *new_session(struct pp_symbols *symbols, pp_error *err)
         pp_fail_memory(err);
         return NULL;
     }
-    *session = (struct pp_session){symbols, pp_lock_new(), pp_profile_new(symbols), NULL};
+    *session =
+        (struct pp_session){.symbols = symbols, .lock = pp_lock_new(), .profile = pp_profile_new(symbols)};
     if (session->lock && session->profile)
         return session;
     pp_session_close(session);
@@ -59,8 +64,11 @@ static bool read_file(struct pp_session *session, const char *path, const struct
     struct pp_range_cutter cutter = {
         .range = options->range, .sink = {add_to_profile, session}, .begin = clear_profile};
     pp_profile_limit(session->profile, &options->context);
-    struct pp_input_options input = pp_options_for_input(options);
-    bool ok = pp_input_read(path, &input, session->symbols, (struct pp_sink){cut, &cutter}, err);
+    session->input = pp_options_for_input(options);
+    session->range = options->range;
+    bool ok = (!options->replays || pp_input_hold(path, &session->input.held, err)) &&
+              pp_input_read(path, &session->input, session->symbols, (struct pp_sink){cut, &cutter}, err);
+    session->input.progress = (struct pp_progress){0};
     pp_profile_finish(session->profile);
     if (!pp_range_cutter_finish(&cutter, path, ok ? err : NULL) || !ok)
         return false;
@@ -124,6 +132,25 @@ struct pp_summary *pp_session_summarise(struct pp_session *session, const struct
     return summary;
 }
 
+bool pp_session_replay(struct pp_session *session, const struct pp_summary *summary,
+                       struct pp_replay_sink sink, pp_error *err)
+{
+    struct pp_held_input *held = &session->input.held;
+    if (session->live && !held->file && !pp_live_hold(session->live, held, err))
+        return false;
+    if (!held->file)
+        return pp_fail(err, PP_E_ARGUMENT, "this input was not opened to be read again");
+    /* A live view may have been cleared on the way. */
+    struct pp_time_range range = session->live
+                                     ? (struct pp_time_range){.from_ns = (uint64_t)(summary->start_s * 1e9)}
+                                     : session->range;
+    struct pp_replay *replay = pp_replay_new(summary, session->symbols, range, sink);
+    if (!replay)
+        return pp_fail_memory(err);
+    bool ok = pp_input_read("the input", &session->input, session->symbols, pp_replay_input(replay), err);
+    return pp_replay_finish(replay, ok ? err : NULL) && ok;
+}
+
 void pp_session_clear(struct pp_session *session)
 {
     pp_lock_acquire(session->lock);
@@ -154,6 +181,7 @@ void pp_session_close(struct pp_session *session)
     if (!session)
         return;
     pp_live_close(session->live);
+    pp_file_close(session->input.held.file);
     pp_profile_free(session->profile);
     pp_lock_free(session->lock);
     pp_symbols_free(session->symbols);

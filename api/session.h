@@ -1,6 +1,6 @@
 /* session.h: a source of events joined to a profile, live or from a file. For one thread at a time. */
 #pragma once
-#include "profile/summary.h"
+#include "profile/replay.h"
 #include "symbols/symbols.h"
 
 struct pp_session;
@@ -18,6 +18,11 @@ struct pp_symbols *pp_session_symbols(struct pp_session *session);
 /* The caller frees the summary, before the session. */
 struct pp_summary *pp_session_summarise(struct pp_session *session, const struct pp_summary_options *options,
                                         pp_error *err);
+
+/* Goes through the run again. `summary` is this session's, which was opened with `replays` or was live and
+ * has been stopped. */
+bool pp_session_replay(struct pp_session *session, const struct pp_summary *summary,
+                       struct pp_replay_sink sink, pp_error *err);
 
 /* Starts the profile afresh. A recording is not affected. */
 void pp_session_clear(struct pp_session *session);

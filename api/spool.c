@@ -109,18 +109,35 @@ bool pp_spool_finish(struct pp_spool *spool, pp_error *err)
     return release(spool, err);
 }
 
+static bool copy_to(struct pp_spool *spool, struct pp_file *copy, pp_error *err)
+{
+    pp_lock_acquire(spool->lock);
+    bool ok =
+        spool->failure.code ? pp_pass_on(err, &spool->failure) : pp_recorder_copy(spool->recorder, copy, err);
+    pp_lock_release(spool->lock);
+    return ok;
+}
+
 bool pp_spool_save(struct pp_spool *spool, const char *path, pp_error *err)
 {
     if (!spool->scratch)
         return pp_fail(err, PP_E_ARGUMENT, "this run is being recorded to %s already",
                        pp_file_path(spool->file));
     struct pp_file *copy = check_not_an_elf(spool->symbols, path, err) ? pp_file_create(path, err) : NULL;
-    if (!copy)
-        return false;
-    pp_lock_acquire(spool->lock);
-    bool ok = spool->failure.code ? pp_pass_on(err, &spool->failure)
-                                  : pp_recorder_copy(spool->recorder, copy, err) && pp_file_commit(copy, err);
-    pp_lock_release(spool->lock);
+    bool ok = copy && copy_to(spool, copy, err) && pp_file_commit(copy, err);
     pp_file_close(copy);
     return ok;
+}
+
+bool pp_spool_hold(struct pp_spool *spool, struct pp_held_input *held, pp_error *err)
+{
+    if (!spool->scratch)
+        return pp_input_hold(pp_file_path(spool->file), held, err);
+    struct pp_file *copy = pp_file_scratch(err);
+    if (!copy || !copy_to(spool, copy, err)) {
+        pp_file_close(copy);
+        return false;
+    }
+    *held = (struct pp_held_input){copy, pp_file_size(copy)};
+    return true;
 }

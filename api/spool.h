@@ -13,3 +13,4 @@ void pp_spool_free(struct pp_spool *spool);
 bool pp_spool_add(struct pp_spool *spool, const struct pp_batch *batch, pp_error *err);
 bool pp_spool_finish(struct pp_spool *spool, pp_error *err);
 bool pp_spool_save(struct pp_spool *spool, const char *path, pp_error *err);
+bool pp_spool_hold(struct pp_spool *spool, struct pp_held_input *held, pp_error *err);

@@ -67,8 +67,9 @@ bool pp_input_read(const char *path, const struct pp_input_options *options, str
                    struct pp_sink sink, pp_error *err)
 {
     struct pp_input input = {.options = options, .symbols = symbols, .sink = sink};
-    const struct pp_input_reader *reader =
-        pp_input_stream_open(&input.stream, path, err) ? choose(&input.stream, options->format, err) : NULL;
+    bool is_open = options->held.file ? pp_input_stream_open_held(&input.stream, path, &options->held, err)
+                                      : pp_input_stream_open(&input.stream, path, err);
+    const struct pp_input_reader *reader = is_open ? choose(&input.stream, options->format, err) : NULL;
     input.stream.progress = options->progress;
     input.format = reader ? &reader->format : NULL;
     bool ok = reader && (reader->scan ? pp_swo_pin_import(&input, reader, err) : reader->read(&input, err));

@@ -18,6 +18,7 @@ struct pp_input_options {
     uint32_t sample_hz;      /* The analyser's rate, where the file lacks it or has it wrong. */
     uint32_t clock_hz;       /* The core's, which no capture holds. */
     struct pp_progress progress;
+    struct pp_held_input held; /* If it has a file, that is read, and the path only names it. */
 };
 
 /* Streams the file's events to `sink`; "-" is standard input. A recording's own names are restored into

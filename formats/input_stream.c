@@ -10,13 +10,56 @@ enum {
     LEAST_READ = 64 * 1024,
 };
 
+static bool is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static struct pp_file *open_input(const char *path, pp_error *err)
+{
+    return is_standard(path) ? pp_file_standard_input(err) : pp_file_open(path, err);
+}
+
+static struct pp_file *copy_to_scratch(struct pp_file *pipe, pp_error *err)
+{
+    struct pp_file *copy = pp_file_scratch(err);
+    char piece[LEAST_READ];
+    bool ok = copy;
+    for (size_t got = sizeof piece; ok && got == sizeof piece;)
+        ok = pp_file_read(pipe, piece, sizeof piece, &got, err) && pp_file_write(copy, piece, got, err);
+    if (!ok)
+        pp_file_close(copy);
+    return ok ? copy : NULL;
+}
+
+bool pp_input_hold(const char *path, struct pp_held_input *held, pp_error *err)
+{
+    held->file = open_input(path, err);
+    if (held->file && (is_standard(path) || !pp_file_size(held->file))) {
+        struct pp_file *pipe = held->file;
+        held->file = copy_to_scratch(pipe, err);
+        pp_file_close(pipe);
+    }
+    held->size = held->file ? pp_file_size(held->file) : 0;
+    return held->file != NULL;
+}
+
+static bool start(struct pp_input_stream *stream, const char *path, struct pp_file *file, uint64_t most_bytes)
+{
+    *stream = (struct pp_input_stream){
+        .path = is_standard(path) ? "standard input" : path, .file = file, .most_bytes = most_bytes};
+    return file != NULL;
+}
+
 bool pp_input_stream_open(struct pp_input_stream *stream, const char *path, pp_error *err)
 {
-    bool is_standard = strcmp(path, "-") == 0;
-    *stream =
-        (struct pp_input_stream){.path = is_standard ? "standard input" : path,
-                                 .file = is_standard ? pp_file_standard_input(err) : pp_file_open(path, err)};
-    return stream->file != NULL;
+    return start(stream, path, open_input(path, err), UINT64_MAX);
+}
+
+bool pp_input_stream_open_held(struct pp_input_stream *stream, const char *path,
+                               const struct pp_held_input *held, pp_error *err)
+{
+    return start(stream, path, pp_file_again(held->file, err), held->size);
 }
 
 void pp_input_stream_close(struct pp_input_stream *stream)
@@ -57,9 +100,10 @@ bool pp_input_stream_fill(struct pp_input_stream *stream, size_t size, pp_error 
 {
     while (stream->size < size && !stream->ended) {
         size_t wanted = PP_MAX(size - stream->size, LEAST_READ);
+        size_t allowed = (size_t)PP_MIN(wanted, stream->most_bytes - stream->read_bytes);
         size_t got = 0;
         if (!make_room(stream, wanted, err) ||
-            !pp_file_read(stream->file, stream->buffer + stream->size, wanted, &got, err))
+            !pp_file_read(stream->file, stream->buffer + stream->size, allowed, &got, err))
             return false;
         stream->size += got;
         stream->read_bytes += got;

@@ -8,6 +8,15 @@ struct pp_progress {
     void *context;
 };
 
+/* An input that reads the same each time, even if it came through a pipe or is still being written. */
+struct pp_held_input {
+    struct pp_file *file;
+    uint64_t size;
+};
+
+/* "-" is standard input. The caller closes the file. */
+bool pp_input_hold(const char *path, struct pp_held_input *held, pp_error *err);
+
 enum pp_input_encoding {
     PP_INPUT_BYTES,
     PP_INPUT_UTF16_LITTLE,
@@ -24,13 +33,15 @@ struct pp_input_stream {
     uint8_t *buffer;
     size_t capacity;
     bool ended;
-    uint64_t read_bytes;
+    uint64_t read_bytes, most_bytes;
     enum pp_input_encoding encoding;
     struct pp_buffer unconverted;
 };
 
 /* `path` must outlive the stream; "-" is standard input. Close it even if this fails. */
 bool pp_input_stream_open(struct pp_input_stream *stream, const char *path, pp_error *err);
+bool pp_input_stream_open_held(struct pp_input_stream *stream, const char *path,
+                               const struct pp_held_input *held, pp_error *err);
 void pp_input_stream_close(struct pp_input_stream *stream);
 
 /* Makes the window at least `size` bytes long, unless the file ends first. */

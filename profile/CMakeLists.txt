@@ -19,6 +19,7 @@ pp_library(pp_profile
         profile.c
         recent.c
         regions.c
+        replay.c
         rows.c
         sites.c
         stretches.c

@@ -60,6 +60,12 @@ struct pp_file *pp_file_standard_input(pp_error *err)
     return wrap(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "read", "standard input", err);
 }
 
+struct pp_file *pp_file_again(const struct pp_file *file, pp_error *err)
+{
+    bool rewound = lseek(file->descriptor, 0, SEEK_SET) == 0;
+    return wrap(rewound ? fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0) : -1, "read", file->path, err);
+}
+
 struct pp_file *pp_file_create(const char *path, pp_error *err)
 {
     struct stat existing;

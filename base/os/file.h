@@ -15,6 +15,9 @@ struct pp_file *pp_file_open(const char *path, pp_error *err);
 /* Closing it leaves the program's own open. */
 struct pp_file *pp_file_standard_input(pp_error *err);
 
+/* The same open file, put back to its start. Both move together, and each is closed by itself. */
+struct pp_file *pp_file_again(const struct pp_file *file, pp_error *err);
+
 /* Starts a file that will take the place of `path`. What is there stays untouched until pp_file_commit;
  * closing before that leaves no trace. A pipe or device is written directly. */
 struct pp_file *pp_file_create(const char *path, pp_error *err);

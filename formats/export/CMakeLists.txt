@@ -9,6 +9,7 @@ pp_library(pp_export
         json.c
         json_exceptions.c
         json_itm.c
+        run.c
         text.c
         text_exceptions.c
         text_itm.c

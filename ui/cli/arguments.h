@@ -24,6 +24,7 @@ struct pp_arguments {
     struct pp_options options;
     struct pp_summary_options summary;
     const struct pp_export_format *format; /* NULL if not given. */
+    struct pp_export_options export;
     const char *output;
     struct pp_word_list operands, elfs, regions, source_maps, openocd_files;
     struct pp_word_list events, event_files, alarms;

@@ -100,7 +100,8 @@ static bool run(char **words, pp_error *err)
     if (!pp_arguments_parse(&arguments, command->name, command->bit, named ? words + 1 : words, err))
         return false;
     arguments.options.announce = announce;
-    return arguments.help ? print_help(named, err) : command->run(&arguments, err);
+    return arguments.help ? print_help(named, err)
+                          : pp_output_prepare(&arguments, err) && command->run(&arguments, err);
 }
 
 int main(int count, char **words)

@@ -2,22 +2,28 @@
 
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/os/console.h"
 #include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/warning.h"
 #include "profile/counts/budget.h"
+#include "ui/cli/follow.h"
 
 enum {
     LINE_WIDTH = 80
 };
 
+static bool is_a_file(const char *path)
+{
+    return path && strcmp(path, "-") != 0;
+}
+
 bool pp_output_write(const struct pp_buffer *text, const char *path, pp_error *err)
 {
     if (text->out_of_memory)
         return pp_fail_memory(err);
-    if (path && strcmp(path, "-") != 0)
+    if (is_a_file(path))
         return pp_file_save(path, text->data, text->size, err);
     bool written = fwrite(pp_buffer_text(text), 1, text->size, stdout) == text->size && fflush(stdout) == 0;
     /* A reader such as `head` has had all that it wanted. */
@@ -26,21 +32,73 @@ bool pp_output_write(const struct pp_buffer *text, const char *path, pp_error *e
 
 static const struct pp_export_format *choose_format(const struct pp_arguments *arguments)
 {
-    if (arguments->format)
-        return arguments->format;
-    const char *extension = arguments->output ? strrchr(arguments->output, '.') : NULL;
-    for (size_t i = 0; extension && pp_export_format(i); i++)
-        if (strcasecmp(extension + 1, pp_export_format(i)->extension) == 0)
-            return pp_export_format(i);
-    return pp_export_format(0);
+    return arguments->format ? arguments->format : pp_export_format_for(arguments->output);
+}
+
+bool pp_output_prepare(struct pp_arguments *arguments, pp_error *err)
+{
+    const struct pp_export_format *format = choose_format(arguments);
+    arguments->options.replays = format->needs & PP_EXPORT_REPLAYS;
+    arguments->options.wants_code = format->needs & PP_EXPORT_CODE;
+    if (!(format->needs & PP_EXPORT_BINARY) || is_a_file(arguments->output) ||
+        !pp_console_is_terminal(stdout))
+        return true;
+    pp_fail(err, PP_E_ARGUMENT, "the %s format is binary, and would garble this terminal", format->name);
+    return pp_hint(err, "send it to a file, such as run.%s", format->extension);
+}
+
+struct destination {
+    struct pp_file *file; /* NULL for standard output. */
+    bool was_interrupted; /* As a live run is, to end it. */
+};
+
+static bool put_piece(void *context, const struct pp_buffer *piece, pp_error *err)
+{
+    const struct destination *destination = context;
+    if (!destination->file)
+        return pp_output_write(piece, NULL, err);
+    if (pp_console_interrupted() && !destination->was_interrupted)
+        return pp_fail(err, PP_E_IO, "interrupted, so %s was not written", pp_file_path(destination->file));
+    return pp_file_write(destination->file, piece->data, piece->size, err);
+}
+
+static bool replay(void *session, const struct pp_summary *summary, struct pp_replay_sink sink, pp_error *err)
+{
+    return pp_session_replay(session, summary, sink, err);
+}
+
+static bool write_report(struct pp_session *session, const struct pp_summary *summary,
+                         const struct pp_arguments *arguments, pp_error *err)
+{
+    struct destination destination = {.was_interrupted = pp_console_interrupted()};
+    const char *input = arguments->operands.count ? arguments->operands.items[0] : summary->target;
+    struct pp_export export = {.summary = summary,
+                               .symbols = pp_session_symbols(session),
+                               .sources = pp_follow_sources(arguments, err),
+                               .title = strcmp(input, "-") == 0 ? "standard input" : pp_path_name(input),
+                               .options = arguments->export,
+                               .input = {replay, session},
+                               .output = {put_piece, &destination}};
+    bool ok = export.sources;
+    if (ok && is_a_file(arguments->output)) {
+        /* So that Ctrl-C leaves no part of a file behind. A pipe could block, and has no such part. */
+        if (!pp_path_exists(arguments->output) || pp_path_is_regular(arguments->output))
+            pp_console_catch_interrupts();
+        destination.file = pp_file_create(arguments->output, err);
+        ok = destination.file;
+    }
+    ok = ok && pp_export_run(&export, choose_format(arguments), err) &&
+         (!destination.file || pp_file_commit(destination.file, err));
+    pp_file_close(destination.file);
+    pp_sources_free(export.sources);
+    return ok;
 }
 
 bool pp_output_report(struct pp_session *session, const struct pp_arguments *arguments, pp_error *err)
 {
     const struct pp_export_format *format = choose_format(arguments);
     struct pp_summary *summary = pp_session_summarise(session, &arguments->summary, err);
-    struct pp_buffer text = {0};
-    bool ok = summary && format->write(summary, &text, err) && pp_output_write(&text, arguments->output, err);
+    bool ok = summary && write_report(session, summary, arguments, err);
     /* The text report holds the warnings, so a terminal would show them twice. */
     bool shown = format == pp_export_format(0) && !arguments->output && pp_console_is_terminal(stdout);
     if (ok && !shown)
@@ -49,7 +107,6 @@ bool pp_output_report(struct pp_session *session, const struct pp_arguments *arg
         ok = pp_fail(err, PP_E_UNSUPPORTED,
                      "--alarm needs counts, and this run has none; record with -e EVENT");
     ok = ok && pp_alarms_verdict(&summary->counts, err);
-    pp_buffer_free(&text);
     pp_summary_free(summary);
     return ok;
 }

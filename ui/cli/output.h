@@ -8,6 +8,9 @@
 /* A NULL `path`, or "-", is standard output. A file is written whole or not at all. */
 bool pp_output_write(const struct pp_buffer *text, const char *path, pp_error *err);
 
+/* Before a session is opened: has it keep what the report's format needs, and refuses what cannot work. */
+bool pp_output_prepare(struct pp_arguments *arguments, pp_error *err);
+
 /* Writes the session's report as the arguments ask. */
 bool pp_output_report(struct pp_session *session, const struct pp_arguments *arguments, pp_error *err);
 

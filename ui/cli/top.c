@@ -30,7 +30,7 @@ bool pp_command_top(struct pp_arguments *arguments, pp_error *err)
     if (!sources)
         return false;
     bool in_view = pp_follow_prepare_view(arguments);
-    arguments->options.wants_code = in_view;
+    arguments->options.wants_code |= in_view;
     const char *firmware = arguments->elfs.count ? arguments->elfs.items[0] : arguments->options.target;
     const char *path = browsing ? arguments->operands.items[0] : firmware;
 
