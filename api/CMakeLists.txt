@@ -14,4 +14,5 @@ pp_library(pp_api
     LINK pp_base pp_formats pp_probe pp_profile pp_symbols pp_targets)
 
 pp_embed(pp_api pp_demo_files
-    ${PROJECT_SOURCE_DIR}/configs/demo/am275x-inputs.ini ${PROJECT_SOURCE_DIR}/configs/openocd/am275x.cfg)
+    ${PROJECT_SOURCE_DIR}/configs/demo/am275x-inputs.ini ${PROJECT_SOURCE_DIR}/configs/openocd/am275x.cfg
+    ${PROJECT_SOURCE_DIR}/configs/openocd/e200.cfg)

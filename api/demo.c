@@ -24,6 +24,7 @@ static const struct scene {
     const char *stock_config; /* One of OpenOCD's target files, or else ... */
     const char *own_config;   /* ... one of pp_demo_files. */
     const char *events;       /* Another of those, or NULL. */
+    bool by_jtag;             /* Through the board's bit-bang port, and not its ST-Link. */
 } scenes[] = {
     {.target = "stm32f103", .firmware = "demo.elf", .stock_config = "target/stm32f1x.cfg"},
     {.target = "am275x",
@@ -31,6 +32,16 @@ static const struct scene {
      .firmware = "am275x.elf",
      .own_config = "am275x",
      .events = "am275x-inputs"},
+    {.target = "mpc5674f",
+     .board_chip = "mpc5674f",
+     .firmware = "e200-demo.elf",
+     .own_config = "e200",
+     .by_jtag = true},
+    {.target = "mpc5676r",
+     .board_chip = "mpc5676r",
+     .firmware = "e200-demo.elf",
+     .own_config = "e200",
+     .by_jtag = true},
 };
 
 struct pp_demo {
@@ -73,10 +84,10 @@ static bool find_files(struct pp_demo *demo, pp_error *err)
     return pp_hint(err, "./scripts/demo in the source tree builds them");
 }
 
-/* Returns the port of the board's ST-Link, or 0. */
+/* Returns the port of the board's probe, or 0. */
 static unsigned long start_board(struct pp_demo *demo, pp_error *err)
 {
-    static const char ready[] = "ready stlink=";
+    const char *ready = demo->scene->by_jtag ? " bitbang=" : "ready stlink=";
     const char *chip = demo->scene->board_chip;
     const char *arguments[] = {demo->board_path, demo->elf_path, chip ? "--chip" : NULL, chip, NULL};
     demo->board = pp_process_start(arguments, err);
@@ -107,7 +118,12 @@ static bool write_config(struct pp_demo *demo, unsigned long port, pp_error *err
     snprintf(demo->config_path, sizeof demo->config_path, "%s/board.cfg", demo->folder);
     snprintf(demo->events_path, sizeof demo->events_path, "%s/events.ini", demo->folder);
     struct pp_buffer config = {0};
-    pp_buffer_printf(&config, "source [find interface/stlink-dap.cfg]\nst-link backend tcp %lu\n", port);
+    if (scene->by_jtag)
+        pp_buffer_printf(
+            &config,
+            "adapter driver remote_bitbang\nremote_bitbang host 127.0.0.1\nremote_bitbang port %lu\n", port);
+    else
+        pp_buffer_printf(&config, "source [find interface/stlink-dap.cfg]\nst-link backend tcp %lu\n", port);
     if (scene->stock_config)
         pp_buffer_printf(&config, "source [find %s]\n", scene->stock_config);
     else

@@ -16,6 +16,7 @@ pp_library(pp_base
         os/clock.c
         os/console.c
         os/file.c
+        os/library.c
         os/path.c
         os/terminal.c
         os/process.c

@@ -109,6 +109,10 @@ enum pp_setting {
     PP_SETTING_FRAMING = 5, /* "plain" or "TPIU frames, source 1" */
     PP_SETTING_INPUT = 6,   /* The kind of file that the events came from, if not from a probe. */
     PP_SETTING_LINE = 7,    /* Of a waveform: "NRZ on channel SWO" */
+    /* Where polled samples come from, if not DWT_PCSR: "fifo" (each is the start of a block), "halt" or
+     * "event". */
+    PP_SETTING_METHOD = 16,
+    PP_SETTING_SAMPLED_EVENT = 17, /* "100 dcache_linefills": a sample is taken after each so many. */
     /* Decimal: the cycles in a tick of PP_EVENT_TRACE_TIME. Timestamps begin anew here. */
     PP_SETTING_TRACE_TICK = 32,
     PP_SETTING_EXCEPTIONS = 33, /* "on": exception trace is, even if no exception is ever taken. */

@@ -54,6 +54,8 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_EXPORT_HIDES] = "export_hides",
         [PP_WARN_SILENCES] = "silences",
         [PP_WARN_LINE_ERRORS] = "line_errors",
+        [PP_WARN_EXPERIMENTAL] = "experimental",
+        [PP_WARN_SLEEP_UNSEEN] = "sleep_unseen",
         [PP_WARN_NO_EXCEPTIONS] = "no_exceptions",
         [PP_WARN_EXCEPTIONS_LOST] = "exceptions_lost",
         [PP_WARN_LINK_FULL] = "link_full",

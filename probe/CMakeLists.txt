@@ -18,12 +18,14 @@ pp_library(pp_probe
         gdb/link.c
         gdb/memory.c
         jlink/jlink.c
+        jtag.c
         native/native.c
         native/swo_pump.c
         native/wire_clock.c
         openocd/openocd.c
         openocd/rpc.c
         openocd/sampler.c
+        openocd/scans.c
         openocd/server.c
         openocd/stlink.c
         openocd/targets.c

@@ -53,6 +53,7 @@ struct pp_probe_info {
 };
 
 struct pp_probe;
+struct pp_jtag_scan;
 
 struct pp_probe_ops {
     void (*close)(struct pp_probe *probe);
@@ -112,6 +113,9 @@ struct pp_probe_ops {
      * first, with nothing added. `tdo` gets what the chip drove before each rising edge. */
     bool (*jtag_shift)(struct pp_probe *probe, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo,
                        size_t bits, pp_error *err);
+
+    /* In place of jtag_shift, on a server that makes whole scans itself. Callers use jtag.h for both. */
+    bool (*jtag_scan)(struct pp_probe *probe, struct pp_jtag_scan *scans, size_t count, pp_error *err);
 };
 
 /* A driver's own struct begins with this. */
@@ -132,9 +136,10 @@ struct pp_probe_options {
     uint64_t max_halt_ns;               /* 0: no limit. */
     void (*announce)(const char *text); /* Tells the user of a halt before it happens. May be NULL. */
     const atomic_bool *hurry;           /* Once set, a busy server is no longer waited for. May be NULL. */
-    /* Not one clock is sent on opening, and never SWD. The probe has only close, wait, now_ns and jtag_shift.
+    /* Not one clock is sent on opening, and never SWD. The probe has only close, wait, now_ns and its JTAG.
      * PP_E_UNSUPPORTED if it has no raw JTAG. */
     bool jtag_only;
+    unsigned jtag_ir_bits; /* With `jtag_only`: the IR length that a server must be configured with. */
 };
 
 /* Attaches without a reset, and without a halt unless one is allowed. A started OpenOCD lives no longer than

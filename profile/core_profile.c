@@ -1,8 +1,10 @@
 #include "profile/core_profile.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
+#include "base/warning.h"
 #include "profile/analysis.h"
 #include "profile/context.h"
 #include "profile/recent.h"
@@ -85,6 +87,23 @@ static const char *keep_setting(struct pp_summary *summary, const struct pp_note
                                 enum pp_setting which)
 {
     return notes->settings[which] ? pp_summary_keep(summary, notes->settings[which]) : "";
+}
+
+static bool add_method(struct pp_summary *summary, const struct pp_notes *notes)
+{
+    if (notes->settings[PP_SETTING_METHOD] && summary->samples.total)
+        summary->method = keep_setting(summary, notes, PP_SETTING_METHOD);
+    const char *event = keep_setting(summary, notes, PP_SETTING_SAMPLED_EVENT);
+    if (!summary->method || !event)
+        return false;
+    char *name;
+    summary->event_period = (uint32_t)strtoul(event, &name, 10);
+    summary->sampled_event = name + strspn(name, " ");
+    summary->by_blocks = strcmp(summary->method, "fifo") == 0;
+    summary->load_unknown = summary->event_period || notes->warnings[PP_WARN_SLEEP_UNSEEN];
+    if (summary->load_unknown)
+        summary->load_history_count = 0;
+    return true;
 }
 
 static bool add_settings(struct pp_summary *summary, const struct pp_notes *notes)
@@ -174,7 +193,7 @@ static bool fill(struct pp_summary *summary, struct pp_core_profile *profile, co
         add_totals(summary, &all_time);
         add_load_history(summary, profile->ledger, &all_time);
     }
-    ok = ok && add_settings(summary, &profile->notes) &&
+    ok = ok && add_settings(summary, &profile->notes) && add_method(summary, &profile->notes) &&
          (profile->filter.ledger ? add_hotspots_in_context(summary, profile, &all_time)
                                  : add_hotspots(summary, profile, shown, &all_time)) &&
          pp_analyses_summarise(&profile->analyses, summary);

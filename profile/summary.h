@@ -95,11 +95,15 @@ enum {
 struct pp_summary {
     struct pp_summary_options options;
     const char *target, *core, *probe, *framing, *line, *input; /* Settings; "" if not given. */
-    const char *method;                                         /* "swo" or "pcsr"; "" before any sample. */
-    uint32_t clock_hz, baud, period_cycles;                     /* 0 if unknown. */
-    bool timed;                                                 /* False if the input has no times. */
-    double duration_s;                                          /* Of the part summarised, gaps included. */
-    double start_s;                                             /* Where that part begins in the run. */
+    const char *method;        /* "swo", "pcsr" or the setting; "" before any sample. */
+    const char *sampled_event; /* If not "", shares are of this event and not of the time. */
+    uint32_t event_period;
+    bool by_blocks;    /* A PC stands for the straight run of instructions that begins there. */
+    bool load_unknown; /* The samples cannot show sleep. */
+    uint32_t clock_hz, baud, period_cycles; /* 0 if unknown. */
+    bool timed;                             /* False if the input has no times. */
+    double duration_s;                      /* Of the part summarised, gaps included. */
+    double start_s;                         /* Where that part begins in the run. */
     double gap_s;
     unsigned open_gap; /* The enum pp_gap that the run is in now, or 0. */
     double samples_per_s;

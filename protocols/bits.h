@@ -15,7 +15,7 @@ static inline void pp_bits_put(uint8_t *bytes, size_t at, uint64_t value, unsign
         unsigned shift = at % 8;
         unsigned taken = count < 8 - shift ? count : 8 - shift;
         unsigned kept = shift ? bytes[at / 8] & ((1U << shift) - 1) : 0;
-        bytes[at / 8] = (uint8_t)(kept | (value & ((1U << taken) - 1)) << shift);
+        bytes[at / 8] = (uint8_t)(kept | (value & ((UINT64_C(1) << taken) - 1)) << shift);
         value >>= taken;
         at += taken;
         count -= taken;
@@ -29,7 +29,7 @@ static inline uint64_t pp_bits_get(const uint8_t *bytes, size_t at, unsigned cou
     for (unsigned done = 0; done < count;) {
         unsigned shift = at % 8;
         unsigned taken = count - done < 8 - shift ? count - done : 8 - shift;
-        value |= (uint64_t)((unsigned)bytes[at / 8] >> shift & ((1U << taken) - 1)) << done;
+        value |= (uint64_t)((unsigned)bytes[at / 8] >> shift & ((UINT64_C(1) << taken) - 1)) << done;
         at += taken;
         done += taken;
     }

@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "symbols/internal.h"
+#include "symbols/vle.h"
 
 struct listing {
     const struct pp_symbols *symbols;
@@ -112,6 +113,17 @@ static void show_decoded(const struct listing *listing, const cs_insn *decoded, 
     out->size = decoded->size;
 }
 
+static void show_vle(const struct listing *listing, const struct pp_vle_instruction *decoded,
+                     struct pp_instruction *out)
+{
+    char text[512];
+    size_t length = (size_t)snprintf(text, sizeof text, "%s", decoded->text);
+    if (decoded->has_target)
+        show_target(listing, decoded->target, text + length, sizeof text - length);
+    pp_text_printable(out->text, sizeof out->text, pp_text_trim(text));
+    out->size = decoded->size;
+}
+
 /* 0 for data, and for instruction sets that capstone lacks. */
 static csh open_decoder(const struct pp_elf_file *file, enum pp_code_kind kind)
 {
@@ -135,6 +147,8 @@ static bool list_stretch(struct listing *listing, struct stretch stretch)
 {
     csh decoder = open_decoder(listing->file, stretch.kind);
     cs_insn *decoded = decoder ? cs_malloc(decoder) : NULL;
+    struct pp_vle *vle = stretch.kind == PP_CODE_VLE ? pp_vle_open() : NULL;
+    struct pp_vle_instruction vle_decoded;
     while (stretch.size > 0 && PP_RESERVE(listing->instructions, listing->capacity, listing->count + 1)) {
         struct pp_instruction *out = &listing->instructions[listing->count++];
         out->address = stretch.address;
@@ -145,12 +159,15 @@ static bool list_stretch(struct listing *listing, struct stretch stretch)
             show_data(listing, &stretch, out);
         else if (decoded && cs_disasm_iter(decoder, &bytes, &size, &address, decoded))
             show_decoded(listing, decoded, stretch.kind, out);
+        else if (vle && pp_vle_decode(vle, stretch.bytes, stretch.size, stretch.address, &vle_decoded))
+            show_vle(listing, &vle_decoded, out);
         else
             show_raw(listing, &stretch, out);
         stretch.bytes += out->size;
         stretch.address += out->size;
         stretch.size -= out->size;
     }
+    pp_vle_close(vle);
     if (decoded)
         cs_free(decoded, 1);
     if (decoder)

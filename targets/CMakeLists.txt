@@ -50,6 +50,17 @@ pp_library(pp_targets
         k3/notes.c
         k3/ownership.c
         k3/watch.c
+        e200/counters.c
+        e200/e200.c
+        e200/family.c
+        e200/fifo.c
+        e200/firmware_check.c
+        e200/notes.c
+        e200/once.c
+        e200/overflow.c
+        e200/pmu.c
+        e200/sampler.c
+        e200/stop.c
     LINK pp_base pp_probe pp_protocols pp_symbols)
 
 file(GLOB chip_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/targets/*.ini)

@@ -3,10 +3,12 @@
 #include "base/array.h"
 #include "targets/architecture.h"
 #include "targets/cortex_m/cortex_m.h"
+#include "targets/e200/e200.h"
 #include "targets/k3/k3.h"
 
 static const struct pp_architecture *const architectures[] = {
     &pp_cortex_m,
+    &pp_e200,
     &pp_k3,
 };
 

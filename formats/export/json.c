@@ -22,6 +22,10 @@ static void put_set_up(struct writer *w)
     put_known_text(w, w->root, "probe", summary->probe);
     put_known_text(w, w->root, "input", summary->input);
     put_known_text(w, w->root, "method", summary->method);
+    if (summary->event_period) {
+        put_known_text(w, w->root, "sampled_event", summary->sampled_event);
+        put_count(w, w->root, "event_period", summary->event_period);
+    }
     if (summary->timed) {
         put(w, w->root, "start_s", json_real(summary->start_s));
         put(w, w->root, "duration_s", json_real(summary->duration_s));
@@ -61,7 +65,8 @@ static void put_totals(struct writer *w, json_t *object, const struct pp_summary
     put_count(w, object, "overflows", summary->overflows);
 
     put_intrusion(w, object, summary);
-    put_share(w, put(w, object, "sleep", json_object()), summary->sleep);
+    if (!summary->load_unknown)
+        put_share(w, put(w, object, "sleep", json_object()), summary->sleep);
 }
 
 /* Counts are added up, and sleep is the mean. The cores' errors need not be independent, so its bounds are
@@ -72,6 +77,7 @@ static void put_totals_of_all(struct writer *w)
     double count = 0;
     for (const struct pp_summary *core = w->summary; core; core = core->next_core) {
         all.samples.total += core->samples.total;
+        all.load_unknown |= core->load_unknown;
         all.samples.sleep += core->samples.sleep;
         all.samples.unknown += core->samples.unknown;
         all.samples.polled += core->samples.polled;

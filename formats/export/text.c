@@ -84,8 +84,19 @@ static void write_method(const struct pp_summary *summary, struct pp_buffer *out
     if (!*summary->method)
         return;
     write_label(out, "Method");
+    if (summary->event_period) {
+        pp_buffer_printf(out, "a sample every %s %s; shares are of these, not of time\n",
+                         pp_grouped(summary->event_period).text, summary->sampled_event);
+        return;
+    }
+    if (summary->by_blocks) {
+        pp_buffer_printf(out, "the PC FIFO, whose samples show functions and blocks, not lines\n");
+        return;
+    }
     if (strcmp(summary->method, "swo") != 0) {
-        pp_buffer_printf(out, "polling the PC (DWT_PCSR)\n");
+        pp_buffer_printf(out, "%s\n",
+                         strcmp(summary->method, "halt") == 0 ? "stopping the core for each PC"
+                                                              : "polling the PC (DWT_PCSR)");
         return;
     }
     pp_buffer_printf(out, "SWO");
@@ -142,7 +153,7 @@ static void write_samples(const struct pp_summary *summary, struct pp_buffer *ou
     if (summary->samples.polled && !summary->context.kind)
         pp_buffer_printf(out, ", checked against %s polled", pp_grouped(summary->samples.polled).text);
     pp_buffer_printf(out, "\n");
-    if (!summary->samples.total)
+    if (!summary->samples.total || summary->load_unknown)
         return;
     struct pp_share sleep = summary->sleep;
     struct pp_share load = in_percent((struct pp_share){1 - sleep.value, 1 - sleep.high, 1 - sleep.low});
@@ -220,6 +231,7 @@ static const char *base_name(const char *path)
 
 struct layout {
     enum pp_grouping grouping;
+    const char *line_title;
     int samples_columns;
     size_t name_columns;
     bool has_files, has_polled_shares;
@@ -238,6 +250,7 @@ static struct layout lay_out(const struct pp_summary *summary)
 {
     struct layout layout = {
         .grouping = summary->options.grouping,
+        .line_title = summary->by_blocks ? "Block from" : "Line",
         .samples_columns = (int)PP_MAX(strlen("Samples"), strlen(pp_grouped(summary->samples.total).text)),
         .name_columns = strlen("Function"),
     };
@@ -279,7 +292,7 @@ static void write_place_of(const struct layout *layout, const struct pp_row *row
 
 static void write_place_titles(const struct layout *layout, struct pp_buffer *out)
 {
-    const char *place_title = layout->grouping == PP_BY_LINE ? "Line" : "File";
+    const char *place_title = layout->grouping == PP_BY_LINE ? layout->line_title : "File";
     if (layout->grouping == PP_BY_FILE)
         write_place(layout, place_title, "", 0, out);
     else

@@ -94,6 +94,10 @@ static const struct pp_probe_ops operations = {
 static bool check_options(const char *address, const struct pp_probe_options *options,
                           struct pp_endpoint *endpoint, pp_error *err)
 {
+    if (options->jtag_only) {
+        pp_fail(err, PP_E_UNSUPPORTED, "a GDB server gives no raw JTAG, which this chip needs");
+        return pp_hint(err, "use a J-Link or a CMSIS-DAP probe directly, or OpenOCD's Tcl port");
+    }
     if (!pp_endpoint_parse(address ? address : "", endpoint, err))
         return pp_hint(err, "write it like --probe gdb:localhost:3333");
     if (options->wire_hz) {
@@ -151,7 +155,7 @@ static bool attach(struct gdb *gdb, const struct pp_endpoint *endpoint, uint64_t
 
 struct pp_probe *pp_gdb_open(const char *address, const struct pp_probe_options *options, pp_error *err)
 {
-    struct pp_endpoint endpoint;
+    struct pp_endpoint endpoint = {0};
     if (!check_options(address, options, &endpoint, err))
         return NULL;
     struct gdb *gdb = calloc(1, sizeof *gdb);

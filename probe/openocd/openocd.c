@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "probe/openocd/rpc.h"
 #include "probe/openocd/sampler.h"
+#include "probe/openocd/scans.h"
 #include "probe/openocd/server.h"
 #include "probe/openocd/stlink.h"
 #include "probe/openocd/targets.h"
@@ -184,6 +185,18 @@ static const struct pp_probe_ops operations = {
     .select_port = select_port,
 };
 
+static bool jtag_scan(struct pp_probe *probe, struct pp_jtag_scan *scans, size_t count, pp_error *err)
+{
+    return pp_openocd_scans_run(openocd_of(probe)->rpc, scans, count, err);
+}
+
+static const struct pp_probe_ops jtag_operations = {
+    .close = close_probe,
+    .wait = wait_for,
+    .now_ns = now_ns,
+    .jtag_scan = jtag_scan,
+};
+
 /* Copies a script's result; "" if the script failed. False only if OpenOCD is gone. */
 static bool ask(struct openocd *openocd, const char *script, char *answer, size_t size, pp_error *err)
 {
@@ -249,6 +262,17 @@ static bool describe_adapter(struct openocd *openocd, bool has_core, pp_error *e
     return pp_openocd_tpiu_find(&openocd->tpiu, openocd->rpc, adapter, info, err);
 }
 
+static bool prepare_for_scans(struct openocd *openocd, const struct pp_probe_options *options, pp_error *err)
+{
+    char adapter[32];
+    openocd->probe.ops = &jtag_operations;
+    pp_rpc_select_target(openocd->rpc, "");
+    if (options->allow_halt)
+        pp_rpc_never_hurry(openocd->rpc);
+    return ask(openocd, "adapter name", adapter, sizeof adapter, err) &&
+           pp_openocd_scans_check(openocd->rpc, adapter, options->jtag_ir_bits, err);
+}
+
 static const char *usual_address(void)
 {
     const char *moved = pp_environment("PROBEPROF_OPENOCD");
@@ -297,10 +321,13 @@ struct pp_probe *pp_openocd_open(const char *address, const struct pp_probe_opti
     }
     openocd->probe.ops = &operations;
     struct pp_buffer identity = {0};
-    bool ok =
-        connect_to_server(openocd, address, options, &identity, err) && check_version(openocd, err) &&
-        pp_openocd_targets_find(&openocd->targets, openocd->rpc, options->port, &openocd->probe.info, err) &&
-        set_wire_speed(openocd, options->wire_hz, err) && describe_adapter(openocd, !options->port, err);
+    bool ok = connect_to_server(openocd, address, options, &identity, err) &&
+              (options->jtag_only ? prepare_for_scans(openocd, options, err)
+                                  : check_version(openocd, err) &&
+                                        pp_openocd_targets_find(&openocd->targets, openocd->rpc,
+                                                                options->port, &openocd->probe.info, err)) &&
+              set_wire_speed(openocd, options->wire_hz, err) &&
+              describe_adapter(openocd, !options->port && !options->jtag_only, err);
     if (ok)
         snprintf(openocd->probe.info.identity, sizeof openocd->probe.info.identity, "openocd%s",
                  pp_buffer_text(&identity));

@@ -27,7 +27,7 @@ struct pp_rpc {
     struct pp_buffer request, received, reply, trace;
     bool has_reply, overran;
     bool target_stopped; /* Another client may be flashing it, which keeps OpenOCD from answering. */
-    bool watching, one_core;
+    bool watching, one_core, never_hurried;
     bool broken;
     pp_error breakage;
     unsigned news;
@@ -141,7 +141,7 @@ static bool exchange(struct pp_rpc *rpc, pp_error *err)
      */
     const uint64_t slice_ns = 50 * PP_MS;
     for (uint64_t waited_ns = 0; !rpc->has_reply;) {
-        bool patient = rpc->watching && rpc->hurry && !atomic_load(rpc->hurry);
+        bool patient = rpc->never_hurried || (rpc->watching && rpc->hurry && !atomic_load(rpc->hurry));
         if (waited_ns > (!patient ? REPLY_TIMEOUT : rpc->target_stopped ? FLASHING_TIMEOUT : BUSY_TIMEOUT))
             return break_link(
                 rpc, "does not answer",
@@ -235,6 +235,11 @@ void pp_rpc_select_target(struct pp_rpc *rpc, const char *name)
 {
     pp_buffer_clear(&rpc->target);
     pp_tcl_quote(&rpc->target, name);
+}
+
+void pp_rpc_never_hurry(struct pp_rpc *rpc)
+{
+    rpc->never_hurried = true;
 }
 
 bool pp_rpc_watch(struct pp_rpc *rpc, bool one_core, pp_error *err)

@@ -15,6 +15,9 @@ bool pp_rpc_is_local(const struct pp_rpc *rpc);
 /* Makes the named target the one that commands act on, and whose state is watched. */
 void pp_rpc_select_target(struct pp_rpc *rpc, const char *name);
 
+/* Waits for a slow reply even at the end of the run, where giving up could leave a core halted. */
+void pp_rpc_never_hurry(struct pp_rpc *rpc);
+
 /* Asks for word of halts and resets. It does not say which core it is about, so with several it is no news.
  */
 bool pp_rpc_watch(struct pp_rpc *rpc, bool one_core, pp_error *err);

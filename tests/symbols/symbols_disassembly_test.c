@@ -84,11 +84,15 @@ static void book_e_is_disassembled(void **state)
     assert_fits(symbols, 0x01000000, "IMIMIMO");
 }
 
-static void vle_is_split_into_instructions_and_shown_as_halfwords(void **state)
+static void vle_is_disassembled(void **state)
 {
     struct pp_symbols *symbols = open_power(*state);
-    assert_listing(symbols, "packed", ".inst 0x4813; .inst 0x7060 0x1234; .inst 0x0004");
-    assert_fits(symbols, 0x01001000, "IIMIO");
+#ifdef PP_OPCODES_FILE
+    assert_listing(symbols, "packed", "se_li r3, 1; e_li r3, 131636; se_blr; se_bl packed");
+#else
+    assert_listing(symbols, "packed", ".inst 0x4813; .inst 0x7060 0x1234; .inst 0x0004; .inst 0xe9fc");
+#endif
+    assert_fits(symbols, 0x01001000, "IIMIIO");
 }
 
 static void a_function_without_bytes_has_no_instructions(void **state)
@@ -112,7 +116,7 @@ int main(void)
         SYMBOLS_TEST(listing_goes_on_past_what_capstone_does_not_know),
         SYMBOLS_TEST(big_endian_arm_is_read_in_both_byte_orders),
         SYMBOLS_TEST(book_e_is_disassembled),
-        SYMBOLS_TEST(vle_is_split_into_instructions_and_shown_as_halfwords),
+        SYMBOLS_TEST(vle_is_disassembled),
         SYMBOLS_TEST(a_function_without_bytes_has_no_instructions),
         SYMBOLS_TEST(only_the_first_byte_of_an_instruction_fits),
     };

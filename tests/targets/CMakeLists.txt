@@ -4,3 +4,8 @@ add_subdirectory(k3)
 pp_test(chip_families LINK pp_targets)
 pp_test(chip_file LINK pp_targets)
 add_subdirectory(counters)
+
+pkg_check_modules(E200_TEST_JANSSON REQUIRED IMPORTED_TARGET jansson)
+pp_test(e200_stop SOURCES ../sim/live_board.c LINK pp_targets PkgConfig::E200_TEST_JANSSON)
+target_compile_definitions(e200_stop_test PRIVATE SIM_PROGRAM="$<TARGET_FILE:probeprof-sim>")
+add_dependencies(e200_stop_test probeprof-sim e200-firmware)

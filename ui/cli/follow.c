@@ -62,6 +62,9 @@ static void show_progress(struct pp_session *session, uint64_t duration_ns)
     else if (summary->open_gap || !summary->samples.total)
         snprintf(line, sizeof line, "%.1f s%s: waiting for the target%s", summary->duration_s, limit,
                  summary->open_gap == PP_GAP_HALTED ? ", which is halted" : "");
+    else if (summary->load_unknown)
+        snprintf(line, sizeof line, "%.1f s%s: %s samples by %s", summary->duration_s, limit, samples,
+                 summary->method);
     else
         snprintf(line, sizeof line, "%.1f s%s: %s samples by %s, load %.0f%%, %" PRIu64 " lost",
                  summary->duration_s, limit, samples, summary->method, 100 * (1 - summary->sleep.value),

@@ -123,6 +123,8 @@ static bool navigate(struct pp_view *view, int key)
 static bool update(struct pp_view *view, pp_error *err)
 {
     struct pp_function_state *state = &view->function;
+    if (view->summary->by_blocks)
+        state->layout = PP_LAYOUT_INSTRUCTIONS;
     if (!pp_annotation_update(state->annotation, view->summary, state->layout, err))
         return false;
     if (!state->placed) {
@@ -298,7 +300,9 @@ static void draw(struct pp_view *view, struct pp_area *area)
         draw_caption(view, row, &pen);
         pen = pp_area_top(area);
         pp_figures_heading(&pen, TEXT_WIDTH, NULL);
-        pp_pen_text(&pen, PP_STYLE_HEADING, layout_titles[state->layout]);
+        pp_pen_text(&pen, PP_STYLE_HEADING,
+                    view->summary->by_blocks ? "Blocks, each from a branch target to the next taken branch"
+                                             : layout_titles[state->layout]);
     }
 
     state->cursor.page = (size_t)PP_MAX(area->height, 1);

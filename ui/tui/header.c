@@ -105,6 +105,15 @@ static bool by_swo(const struct pp_summary *summary)
 
 static void draw_method(struct pp_pen *pen, const struct pp_summary *summary)
 {
+    if (summary->event_period) {
+        pp_pen_printf(pen, PP_STYLE_PLAIN, "every %u ", summary->event_period);
+        pp_pen_text(pen, PP_STYLE_STRONG, summary->sampled_event);
+        return;
+    }
+    if (summary->by_blocks) {
+        draw_pair(pen, "PC FIFO", "");
+        return;
+    }
     if (!by_swo(summary)) {
         draw_pair(pen, strcmp(summary->method, "pcsr") == 0 ? "PCSR polling" : summary->method, "");
         return;
@@ -166,7 +175,7 @@ static void draw_halts(struct pp_pen *pen, const struct pp_summary *summary)
 
 static bool knows_load(const struct pp_summary *summary)
 {
-    return summary->samples.total || summary->sleep.value > 0;
+    return !summary->load_unknown && (summary->samples.total || summary->sleep.value > 0);
 }
 
 static void draw_load(struct pp_pen *pen, const struct pp_summary *summary)

@@ -289,7 +289,10 @@ static int draw_heading(struct pp_view *view, struct pp_area *area)
     pp_cursor_limit_pan(&table->cursor, widest - width);
     struct pp_pen first = pp_pen_left(&pen, width + 1);
     draw_column_title(&first, &pair[0], table);
-    draw_column_title(&pen, &pair[1], table);
+    struct column second = pair[1];
+    if (view->chosen.grouping == PP_BY_LINE && view->summary->by_blocks)
+        second.title = "Block from";
+    draw_column_title(&pen, &second, table);
     return width;
 }
 

@@ -13,5 +13,6 @@ leaf:
     .type packed, %function
 packed:
     .short 0x4813    @ se_li r3, 1
-    .long 0x70601234 @ e_li r3, 0x1234
+    .long 0x70601234 @ e_li r3, 0x20234
     .short 0x0004    @ se_blr
+    .short 0xe9fc    @ se_bl packed
