@@ -9,3 +9,7 @@ add_subdirectory(.. probeprof EXCLUDE_FROM_ALL)
 
 add_executable(decode_bench decode_bench.c ../tests/protocols/streams.c)
 target_link_libraries(decode_bench PRIVATE pp_formats)
+
+add_executable(import_files import_files.c
+    ../tests/formats/wave_files.c ../tests/protocols/streams.c ../tests/protocols/waves.c)
+target_link_libraries(import_files PRIVATE pp_formats)

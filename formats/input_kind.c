@@ -28,10 +28,14 @@ static const struct {
 static bool is_text(const uint8_t *bytes, size_t size)
 {
     size_t beyond_ascii = 0;
+    bool has_header = false;
     for (size_t i = 0; i < size; i++) {
         if (bytes[i] < ' ' && (bytes[i] == '\0' || !strchr("\t\n\f\r\033", bytes[i])))
             return false;
         beyond_ascii += bytes[i] > '~';
+        if (bytes[i] == '\n' && !has_header) /* That may be in any script. */
+            beyond_ascii = 0;
+        has_header |= bytes[i] == '\n';
     }
     return beyond_ascii * 4 <= size;
 }

@@ -111,7 +111,6 @@ static inline void manchester_edge(struct pp_line_decoder *decoder, int64_t seen
         /* Within a byte, a pulse that is a little too long or short can only be one thing. */
         if (steps <= most_steps + !may_end) {
             fit(decoder, time_ps, decoder->steps ? PP_MIN(PP_MAX(steps, 1), most_steps) : 1, per_step);
-            decoder->totals.errors += steps > most_steps;
             if (decoder->steps % 2 == 0 || decoder->steps == START_STEPS)
                 return;
             decoder->bits = decoder->bits >> 1 | (decoder->level ? 0 : 0x80);

@@ -127,7 +127,10 @@ static bool survey_code(struct pp_edges edges, enum pp_line_code code, uint32_t 
         if (costs[at] > 0.5)
             break;
         struct pp_line_timing timing = {code, least_ps * pow(scan_ratio, (double)at), 0};
-        if (!judge(edges, refine(edges, timing, space), space, best))
+        /* With few samples a step, their rounding can pass for skew. */
+        timing = refine(few, timing, space);
+        if (!judge(edges, timing, space, best) ||
+            !judge(edges, (struct pp_line_timing){code, timing.step_ps, 0}, space, best))
             return false;
         for (size_t i = at - PP_MIN(at, 4); i < count && i <= at + 4; i++)
             costs[i] = INFINITY;

@@ -29,7 +29,7 @@ static bool take_run(struct pp_tpiu_reader *reader, const uint8_t *data, struct 
         return bits == 0;
     }
     if (run.id != reader->itm_id && run.id != PP_TPIU_ID_OF_ITM) {
-        step->has_foreign_source |= run.size > 0;
+        step->foreign_id = run.size > 0 ? run.id : step->foreign_id;
         return true;
     }
     if (run.size == PP_TPIU_FRAME_BYTES - 1 && reader->discard == 0) {

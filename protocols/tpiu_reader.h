@@ -23,7 +23,8 @@ enum {
 struct pp_tpiu_step {
     enum pp_tpiu_type type; /* PP_TPIU_INVALID for a frame that is not sound. */
     size_t wire_size;
-    bool has_foreign_source, begins_with_id;
+    uint8_t foreign_id; /* The last source other than the ITM with bytes in it, or 0. */
+    bool begins_with_id;
     size_t itm_size;
     uint8_t itm[PP_TPIU_FRAME_BYTES];
 };

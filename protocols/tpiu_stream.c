@@ -15,6 +15,7 @@ enum {
     LOOK_BACK = FRAME / 2,
     LOST_AFTER_BYTES = 8 * FRAME,
     MAX_FOREIGN_TRUST = 8,
+    SIGHTINGS_OF_A_SOURCE = 3,
 };
 
 /* The best guess so far at where frames start, and at what the first one continues. */
@@ -159,6 +160,39 @@ static void pass_over(struct pp_tpiu_stream *stream, size_t size)
     stream->skipped += size;
 }
 
+static bool is_known(const struct pp_tpiu_stream *stream, uint8_t id)
+{
+    return memchr(stream->known_ids, id, sizeof stream->known_ids);
+}
+
+static void put_first(uint8_t *ids, size_t size, uint8_t id)
+{
+    memmove(ids + 1, ids, size - 1);
+    ids[0] = id;
+}
+
+static void learn_named_sources(struct pp_tpiu_stream *stream, const struct search *search)
+{
+    uint8_t ids[MAX_HUNTED_IDS];
+    size_t count = named_sources(search, search->start, ids);
+    for (size_t i = 0; count != SIZE_MAX && i < count; i++) {
+        if (!is_known(stream, ids[i]))
+            put_first(stream->known_ids, sizeof stream->known_ids, ids[i]);
+    }
+}
+
+/* A second ITM reads just like a changed byte in the first, but a changed byte names another ID each time. */
+static bool keeps_coming(struct pp_tpiu_stream *stream, uint8_t id)
+{
+    put_first(stream->doubted_ids, sizeof stream->doubted_ids, id);
+    size_t sightings = 0;
+    for (size_t i = 0; i < sizeof stream->doubted_ids; i++)
+        sightings += stream->doubted_ids[i] == id;
+    if (sightings >= SIGHTINGS_OF_A_SOURCE)
+        put_first(stream->known_ids, sizeof stream->known_ids, id);
+    return sightings >= SIGHTINGS_OF_A_SOURCE;
+}
+
 /* Each of the three states' steps returns false when it must wait for more bytes. */
 static bool hunt(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_output *output)
 {
@@ -169,6 +203,7 @@ static bool hunt(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_output
         struct search search = begin_search(stream, spans[i], output);
         search_all_starts(&search);
         if (search.found && search.fit.evidence >= HUNT_EVIDENCE) {
+            learn_named_sources(stream, &search);
             resume(stream, &search, output);
             return true;
         }
@@ -213,14 +248,15 @@ static bool follow(struct pp_tpiu_stream *stream, const struct pp_itm_output *ou
         return false;
     /* Damage and misalignment both look like another source, so one is trusted only for a while. */
     bool just_resumed = stream->latest.wire_size == 0;
-    bool needs_trust = step.has_foreign_source && !just_resumed;
+    bool needs_trust = step.foreign_id && !just_resumed && !is_known(stream, step.foreign_id);
     if (step.type == PP_TPIU_INVALID || (needs_trust && stream->foreign_allowance == 0)) {
         stream->state = PP_TPIU_REALIGNING;
+        stream->stranger_id = step.type == PP_TPIU_INVALID ? 0 : step.foreign_id;
         return true;
     }
     stream->foreign_allowance -= needs_trust;
     accept_latest(stream, output);
-    if (step.has_foreign_source && output->others.take)
+    if (step.foreign_id && output->others.take)
         hand_on_others(stream, reader.itm_id, output);
     if (output->is_timed && step.type == PP_TPIU_FRAME)
         memcpy(stream->latest_ns, stream->times_ns + stream->position, sizeof stream->latest_ns);
@@ -245,7 +281,9 @@ static bool realign(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_out
          back < FRAME + (stream->latest.wire_size >= FRAME ? PP_MIN(position, LOOK_BACK) : 0); back++)
         consider_start(&search, position + FRAME - back, stream->reader.itm_id);
 
-    if (as_before.sound && as_before.score + PP_EVIDENCE_KNOWN_PC >= search.fit.score) {
+    bool is_in_line = search.start % FRAME == position % FRAME;
+    bool is_source = as_before.sound && is_in_line && stream->stranger_id && keeps_coming(stream, stream->stranger_id);
+    if (is_source || (as_before.sound && as_before.score + PP_EVIDENCE_KNOWN_PC >= search.fit.score)) {
         stream->foreign_trust = PP_MIN(2 * stream->foreign_trust + 1, MAX_FOREIGN_TRUST);
         stream->foreign_allowance = stream->foreign_trust;
         stream->state = PP_TPIU_FOLLOWING;

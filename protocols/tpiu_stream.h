@@ -6,6 +6,8 @@
 enum {
     PP_TPIU_MAX_FEED = 1024,
     PP_TPIU_MAX_HELD = 1024,
+    PP_TPIU_KNOWN_IDS = 6,
+    PP_TPIU_DOUBTED_IDS = 8,
 };
 
 enum pp_tpiu_state {
@@ -20,6 +22,9 @@ struct pp_tpiu_stream {
     struct pp_tpiu_reader reader;
     struct pp_tpiu_step latest; /* Held back until the next frame shows that no byte of it was dropped. */
     size_t foreign_trust, foreign_allowance; /* In frames. */
+    uint8_t known_ids[PP_TPIU_KNOWN_IDS];    /* Other sources that certainly exist, the latest first. */
+    uint8_t doubted_ids[PP_TPIU_DOUBTED_IDS]; /* Those that a changed byte would also explain. */
+    uint8_t stranger_id; /* The one that realigning began for, if any. */
     uint64_t skipped;                        /* Since the last sound frame. */
     uint64_t wire_bytes, itm_bytes;          /* Of sound frames. */
     size_t position, held;

@@ -1,5 +1,7 @@
 /* level_csv.c: levels as CSV. Saleae and DSView begin each row with its time; sigrok-cli has a row a sample.
  */
+#include <string.h>
+
 #include "base/array.h"
 #include "formats/import/channels.h"
 #include "formats/import/text_lines.h"
@@ -75,7 +77,7 @@ static bool declare(const struct pp_input *input, const struct layout *layout, s
                     pp_error *err)
 {
     struct pp_slice names = layout->listed_names.size ? layout->listed_names : layout->header;
-    char separator = (char)(layout->listed_names.size ? ',' : layout->separator);
+    char separator = (char)(names.size && memchr(names.at, layout->separator, names.size) ? layout->separator : ',');
     if (layout->has_time && names.at && !layout->listed_names.size)
         pp_cell_next(&names, separator);
     for (unsigned i = 0; i + layout->has_time < layout->cells; i++)

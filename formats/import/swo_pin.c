@@ -211,9 +211,10 @@ static void describe(struct pin *pin)
     PP_IMPORTED_SET(capture, PP_SETTING_LINE, "%s on channel %s", pp_line_code_name(pin->line.timing.code),
                     pin->chosen->name);
     struct pp_buffer text = {0};
+    if (is_undersampled(pin, &candidate->survey))
+        pp_buffer_printf(&text, "With fewer than 3 samples a bit, bytes may have been misread. ");
     if (pin->errors > 1) /* A capture may begin inside a byte. */
-        pp_buffer_printf(&text, "%" PRIu64 " bytes on the line were malformed%s. ", pin->errors,
-                         is_undersampled(pin, &candidate->survey) ? ", for lack of 3 samples a bit" : "");
+        pp_buffer_printf(&text, "%" PRIu64 " bytes on the line were malformed. ", pin->errors);
     if (candidate->passed_ps)
         pp_buffer_printf(&text, "The first %.6f s of the channel were no trace, and were left out.",
                          (double)candidate->passed_ps / 1e12);

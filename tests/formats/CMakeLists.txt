@@ -8,12 +8,16 @@ foreach(build first second)
 endforeach()
 add_custom_target(formats_firmware DEPENDS first.elf second.elf)
 
-pp_library(pp_test_inputs SOURCES inputs.c LINK pp_formats pp_test_streams PkgConfig::CMOCKA)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
+pp_library(pp_test_inputs SOURCES inputs.c wave_files.c LINK pp_formats pp_test_streams PkgConfig::CMOCKA PkgConfig::ZIP)
 target_compile_definitions(pp_test_inputs PUBLIC FORMATS_FIRMWARE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(pp_test_inputs formats_firmware)
 
-foreach(name recording recording_damage swo_import)
+foreach(name recording recording_damage swo_import source_import text_import wave_import)
     pp_test(${name} LINK pp_test_inputs)
 endforeach()
+
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pp_test(real_files LINK pp_test_inputs PkgConfig::JANSSON)
 
 add_subdirectory(export)

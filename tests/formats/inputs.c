@@ -33,12 +33,33 @@ static void take(void *context, const struct pp_batch *batch)
     reading->end_ns = batch->end_ns;
 }
 
-struct reading read_path(const char *path, const char *elf)
+static struct reading read_as(const char *path, const char *elf, const struct pp_input_options *options)
 {
     struct reading reading = {.symbols = load_symbols(elf)};
-    reading.ok = pp_input_read(path, &(struct pp_input_options){0}, reading.symbols,
-                               (struct pp_sink){take, &reading}, &reading.err);
+    reading.ok = pp_input_read(path, options, reading.symbols, (struct pp_sink){take, &reading}, &reading.err);
     return reading;
+}
+
+struct reading read_path(const char *path, const char *elf)
+{
+    return read_as(path, elf, &(struct pp_input_options){0});
+}
+
+struct reading read_with(const struct pp_buffer *bytes, struct pp_input_options options)
+{
+    char path[64];
+    struct pp_file *file = file_holding(pp_buffer_text(bytes), bytes->size, path);
+    struct reading reading = read_as(path, NULL, &options);
+    pp_file_close(file);
+    return reading;
+}
+
+void assert_refused(struct reading reading, const char *cause)
+{
+    if (reading.ok)
+        fail_msg("it was read, with %zu events, and not refused for \"%s\"", reading.events.count, cause);
+    assert_contains(reading.err.message, cause);
+    free_reading(&reading);
 }
 
 struct reading read_bytes(const void *bytes, size_t size, const char *elf)

@@ -28,6 +28,7 @@ struct reading {
 };
 
 struct reading read_path(const char *path, const char *elf);
+struct reading read_with(const struct pp_buffer *bytes, struct pp_input_options options);
 struct reading read_bytes(const void *bytes, size_t size, const char *elf);
 void free_reading(struct reading *reading);
 
@@ -35,6 +36,7 @@ void free_reading(struct reading *reading);
 const char *last_text(const struct reading *reading, enum pp_event_kind kind, unsigned detail);
 const char *warning(const struct reading *reading, enum pp_warning code);
 void assert_contains(const char *text, const char *part);
+void assert_refused(struct reading reading, const char *cause); /* Also frees it. */
 
 /* Records `events` in batches of 50 ms, and appends the file's bytes to `bytes`. */
 void record(const struct pp_event_list *events, enum pp_timing timing, const char *elf,

@@ -110,7 +110,7 @@ static void a_capture_that_turns_to_garbage_gives_its_good_part_and_the_cause(vo
     pp_buffer_free(&later);
 }
 
-static void assert_refused(struct reading reading, const char *cause)
+static void assert_bytes_refused(struct reading reading, const char *cause)
 {
     assert_false(reading.ok);
     assert_int_equal(reading.err.code, PP_E_FORMAT);
@@ -122,12 +122,12 @@ static void assert_refused(struct reading reading, const char *cause)
 static void other_kinds_of_file_are_named_and_refused(void **state)
 {
     (void)state;
-    assert_refused(read_bytes("", 0, NULL), "is empty");
-    assert_refused(read_path(FIRST_ELF, NULL), "an ELF file");
-    assert_refused(read_path(PP_SOURCE_DIR "/LICENSE", NULL), "a text file");
-    assert_refused(read_bytes("\xEF\xBB\xBFpc\r\n", 7, NULL), "a text file");
-    assert_refused(read_bytes("\xFF\xFEp\0c\0\n\0", 8, NULL), "a text file");
-    assert_refused(read_bytes("PK\3\4\x14\0", 6, NULL), "a zip archive");
+    assert_bytes_refused(read_bytes("", 0, NULL), "is empty");
+    assert_bytes_refused(read_path(FIRST_ELF, NULL), "an ELF file");
+    assert_bytes_refused(read_path(PP_SOURCE_DIR "/LICENSE", NULL), "a text file");
+    assert_bytes_refused(read_bytes("\xEF\xBB\xBFpc\r\n", 7, NULL), "a text file");
+    assert_bytes_refused(read_bytes("\xFF\xFEp\0c\0\n\0", 8, NULL), "a text file");
+    assert_bytes_refused(read_bytes("PK\3\4\x14\0", 6, NULL), "a zip archive");
 }
 
 static void garbage_is_refused_even_if_a_stretch_reads_as_samples(void **state)
@@ -140,13 +140,13 @@ static void garbage_is_refused_even_if_a_stretch_reads_as_samples(void **state)
             make_stream((struct traffic){.packets = 200, .sleep_percent = 100}, &bytes, NULL);
         pp_buffer_append(&bytes, &(uint64_t){pp_random(&seed)}, 8);
     }
-    assert_refused(import(&bytes, NULL), "not a usable ITM stream");
+    assert_bytes_refused(import(&bytes, NULL), "not a usable ITM stream");
 }
 
 static void endless_zeros_are_given_up_on(void **state)
 {
     (void)state;
-    assert_refused(read_path("/dev/zero", NULL), "all zeros");
+    assert_bytes_refused(read_path("/dev/zero", NULL), "all zeros");
 }
 
 static void a_real_capture_at_the_wrong_baud_rate_is_refused_with_its_cause(void **state)
@@ -155,7 +155,7 @@ static void a_real_capture_at_the_wrong_baud_rate_is_refused_with_its_cause(void
     const char *path = PP_SHARED_DIR "/captures/swo/wrong-baud.swo";
     if (!pp_path_exists(path))
         skip();
-    assert_refused(read_path(path, NULL), "not a usable ITM stream: the receiver seems to run at twice");
+    assert_bytes_refused(read_path(path, NULL), "not a usable ITM stream: the receiver seems to run at twice");
 }
 
 int main(void)

@@ -1,6 +1,6 @@
-pp_library(pp_test_streams SOURCES streams.c LINK pp_protocols)
+pp_library(pp_test_streams SOURCES streams.c waves.c LINK pp_protocols)
 
-foreach(name itm trace_captures trace_damage trace_decoder trace_garbage)
+foreach(name itm line_code trace_captures trace_damage trace_decoder trace_garbage)
     pp_test(${name} LINK pp_test_streams)
 endforeach()
 pp_test(openocd_codecs LINK pp_protocols)
