@@ -19,7 +19,7 @@ samples_in() {
     "$probeprof" report "$1" --format json 2>/dev/null | jq .samples.total
 }
 
-theirs=$(cpu_seconds "$folder/theirs" sigrok-cli -i "$folder/capture.sr" -P uart:rx=SWO:baudrate=8000000,arm_itm -A arm_itm=pc)
+theirs=$(cpu_seconds "$folder/theirs" sigrok-cli -i "$folder/capture.sr" -P uart:rx=SWO:baudrate=8000000,arm_itm -A arm_itm=dwt_pc)
 jq --null-input --raw-output \
     --argjson theirs "$theirs" --argjson their_pcs "$(grep -c 'PC: ' "$folder/theirs")" \
     --argjson ours "$(best_of_three "$folder/capture.sr")" --argjson our_pcs "$(samples_in "$folder/capture.sr")" \

@@ -18,7 +18,8 @@ static bool save(const char *folder, const char *name, struct pp_buffer *bytes)
     char path[PP_PATH_SIZE];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     pp_error err;
-    bool ok = bytes->out_of_memory ? pp_fail_memory(&err) : pp_file_save(path, bytes->data, bytes->size, &err);
+    bool ok =
+        bytes->out_of_memory ? pp_fail_memory(&err) : pp_file_save(path, bytes->data, bytes->size, &err);
     if (!ok)
         fprintf(stderr, "import_files: %s\n", err.message);
     pp_buffer_free(bytes);

@@ -24,20 +24,20 @@ static const struct {
     {"PERFILE2", "a Linux perf recording"},
 };
 
-/* Whether every byte could be part of a text in ASCII, UTF-8 or a one-byte code page. */
+/* Whether nearly every byte could be part of a text in ASCII, UTF-8 or a one-byte code page. */
 static bool is_text(const uint8_t *bytes, size_t size)
 {
-    size_t beyond_ascii = 0;
+    size_t beyond_ascii = 0, controls = 0;
     bool has_header = false;
     for (size_t i = 0; i < size; i++) {
         if (bytes[i] < ' ' && (bytes[i] == '\0' || !strchr("\t\n\f\r\033", bytes[i])))
-            return false;
+            controls++;
         beyond_ascii += bytes[i] > '~';
         if (bytes[i] == '\n' && !has_header) /* That may be in any script. */
             beyond_ascii = 0;
         has_header |= bytes[i] == '\n';
     }
-    return beyond_ascii * 4 <= size;
+    return beyond_ascii * 4 <= size && controls * 200 <= size;
 }
 
 static bool begins_with(const uint8_t *head, size_t size, const char *magic)

@@ -42,6 +42,17 @@ static double short_pulse(struct pp_edges edges, struct workspace *space)
     return (double)space->widths[count / GLITCH_SHARE];
 }
 
+/* A clock or a PWM output frames well at many rates, and it is slow to show that none of them gives trace. */
+static bool is_periodic(struct pp_edges edges)
+{
+    int64_t period_ps = edges.times_ps[2] - edges.times_ps[0];
+    for (size_t i = 4; i < edges.count; i += 2) {
+        if (llabs(edges.times_ps[i] - edges.times_ps[i - 2] - period_ps) > period_ps / 3)
+            return false;
+    }
+    return true;
+}
+
 static struct pp_line_decoder try_timing(struct pp_edges edges, struct pp_line_timing timing,
                                          struct workspace *space)
 {
@@ -130,7 +141,8 @@ static bool survey_code(struct pp_edges edges, enum pp_line_code code, uint32_t 
         /* With few samples a step, their rounding can pass for skew. */
         timing = refine(few, timing, space);
         if (!judge(edges, timing, space, best) ||
-            !judge(edges, (struct pp_line_timing){code, timing.step_ps, 0}, space, best))
+            (fabs(timing.skew_ps) > timing.step_ps / 50 &&
+             !judge(edges, (struct pp_line_timing){code, timing.step_ps, 0}, space, best)))
             return false;
         for (size_t i = at - PP_MIN(at, 4); i < count && i <= at + 4; i++)
             costs[i] = INFINITY;
@@ -148,8 +160,9 @@ bool pp_line_survey(struct pp_edges edges, uint32_t baud, struct pp_line_survey 
     if (!space)
         return false;
     survey->short_pulse_ps = short_pulse(edges, space);
-    bool ok = survey->short_pulse_ps == 0 || (survey_code(edges, PP_LINE_NRZ, baud, space, survey) &&
-                                              survey_code(edges, PP_LINE_MANCHESTER, baud, space, survey));
+    bool ok = survey->short_pulse_ps == 0 || is_periodic(edges) ||
+              (survey_code(edges, PP_LINE_NRZ, baud, space, survey) &&
+               survey_code(edges, PP_LINE_MANCHESTER, baud, space, survey));
     free(space);
     return ok;
 }

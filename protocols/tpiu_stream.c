@@ -282,7 +282,8 @@ static bool realign(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_out
         consider_start(&search, position + FRAME - back, stream->reader.itm_id);
 
     bool is_in_line = search.start % FRAME == position % FRAME;
-    bool is_source = as_before.sound && is_in_line && stream->stranger_id && keeps_coming(stream, stream->stranger_id);
+    bool is_source =
+        as_before.sound && is_in_line && stream->stranger_id && keeps_coming(stream, stream->stranger_id);
     if (is_source || (as_before.sound && as_before.score + PP_EVIDENCE_KNOWN_PC >= search.fit.score)) {
         stream->foreign_trust = PP_MIN(2 * stream->foreign_trust + 1, MAX_FOREIGN_TRUST);
         stream->foreign_allowance = stream->foreign_trust;

@@ -21,12 +21,12 @@ struct pp_tpiu_stream {
     enum pp_tpiu_state state;
     struct pp_tpiu_reader reader;
     struct pp_tpiu_step latest; /* Held back until the next frame shows that no byte of it was dropped. */
-    size_t foreign_trust, foreign_allowance; /* In frames. */
-    uint8_t known_ids[PP_TPIU_KNOWN_IDS];    /* Other sources that certainly exist, the latest first. */
+    size_t foreign_trust, foreign_allowance;  /* In frames. */
+    uint8_t known_ids[PP_TPIU_KNOWN_IDS];     /* Other sources that certainly exist, the latest first. */
     uint8_t doubted_ids[PP_TPIU_DOUBTED_IDS]; /* Those that a changed byte would also explain. */
-    uint8_t stranger_id; /* The one that realigning began for, if any. */
-    uint64_t skipped;                        /* Since the last sound frame. */
-    uint64_t wire_bytes, itm_bytes;          /* Of sound frames. */
+    uint8_t stranger_id;                      /* The one that realigning began for, if any. */
+    uint64_t skipped;                         /* Since the last sound frame. */
+    uint64_t wire_bytes, itm_bytes;           /* Of sound frames. */
     size_t position, held;
     uint8_t bytes[PP_TPIU_MAX_HELD + PP_TPIU_MAX_FEED];
     uint64_t times_ns[PP_TPIU_MAX_HELD + PP_TPIU_MAX_FEED];

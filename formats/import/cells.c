@@ -67,10 +67,11 @@ size_t pp_slice_take_hex(struct pp_slice *slice, uint32_t *value)
     size_t count = 0;
     uint32_t sum = 0;
     for (; count < slice->size; count++) {
-        char digit = lower(slice->at[count]);
-        if (!is_digit(digit) && (digit < 'a' || digit > 'f'))
+        /* With no branch between digits and letters, which come at random. */
+        unsigned digit = (unsigned char)slice->at[count];
+        if ((digit - '0' <= 9) + ((digit | 0x20) - 'a' <= 5) == 0)
             break;
-        sum = sum << 4 | (uint32_t)(is_digit(digit) ? digit - '0' : digit - 'a' + 10);
+        sum = sum << 4 | ((digit & 0xF) + (digit >> 6) * 9);
     }
     *value = sum;
     *slice = pp_slice_from(*slice, count);
@@ -84,24 +85,30 @@ static double power_of_ten(int exponent)
     return (size_t)exponent < PP_COUNT(powers) ? powers[exponent] : pow(10, exponent);
 }
 
+/* Returns how many of them there was no room for. */
+static inline size_t take_digits(struct pp_slice cell, size_t *at, uint64_t *mantissa)
+{
+    for (; *at < cell.size && is_digit(cell.at[*at]) && *mantissa < UINT64_MAX / 100; ++*at)
+        *mantissa = *mantissa * 10 + (uint64_t)(cell.at[*at] - '0');
+    size_t kept = *at;
+    while (*at < cell.size && is_digit(cell.at[*at]))
+        ++*at;
+    return *at - kept;
+}
+
 /* Not strtod, which follows the locale, needs a NUL, and takes most of the time of a row. */
 bool pp_slice_number(struct pp_slice cell, double *value)
 {
     bool is_negative = cell.size > 0 && cell.at[0] == '-';
-    size_t at = is_negative, digits = 0;
+    size_t at = is_negative;
     uint64_t mantissa = 0;
-    int exponent = 0;
-    for (bool in_fraction = false; at < cell.size; at++) {
-        if (is_digit(cell.at[at])) {
-            bool fits = mantissa < UINT64_MAX / 100;
-            mantissa = fits ? mantissa * 10 + (uint64_t)(cell.at[at] - '0') : mantissa;
-            exponent += !fits - in_fraction;
-            digits++;
-        } else if (!in_fraction && (cell.at[at] == '.' || cell.at[at] == ',')) {
-            in_fraction = true;
-        } else {
-            break;
-        }
+    int exponent = (int)take_digits(cell, &at, &mantissa);
+    size_t digits = at - is_negative;
+    if (at < cell.size && (cell.at[at] == '.' || cell.at[at] == ',')) {
+        size_t start = ++at;
+        size_t dropped = take_digits(cell, &at, &mantissa);
+        exponent -= (int)(at - start - dropped);
+        digits += at - start;
     }
     cell = pp_slice_from(cell, at);
     if (cell.size > 0) {
@@ -168,8 +175,8 @@ struct pp_slice pp_cell_next(struct pp_slice *rest, char separator)
         for (bool is_open = true; ++size < cell.size && (is_open || cell.at[size] != separator);)
             is_open ^= cell.at[size] == '"';
     }
-    while (size < cell.size && cell.at[size] != separator)
-        size++;
+    const char *end = size < cell.size ? memchr(cell.at + size, separator, cell.size - size) : NULL;
+    size = end ? (size_t)(end - cell.at) : cell.size;
     *rest = size < cell.size ? pp_slice_from(cell, size + 1) : (struct pp_slice){NULL, 0};
     cell = pp_slice_trim((struct pp_slice){cell.at, size});
     if (cell.size >= 2 && cell.at[0] == '"' && cell.at[cell.size - 1] == '"')

@@ -77,7 +77,8 @@ static bool declare(const struct pp_input *input, const struct layout *layout, s
                     pp_error *err)
 {
     struct pp_slice names = layout->listed_names.size ? layout->listed_names : layout->header;
-    char separator = (char)(names.size && memchr(names.at, layout->separator, names.size) ? layout->separator : ',');
+    char separator =
+        (char)(names.size && memchr(names.at, layout->separator, names.size) ? layout->separator : ',');
     if (layout->has_time && names.at && !layout->listed_names.size)
         pp_cell_next(&names, separator);
     for (unsigned i = 0; i + layout->has_time < layout->cells; i++)

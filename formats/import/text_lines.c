@@ -79,11 +79,18 @@ void pp_text_lines_count_skipped(struct pp_text_lines *lines, struct pp_slice li
     }
 }
 
+/* Rather than a first row that is damaged. */
+static bool could_be_title(struct pp_slice line)
+{
+    uint64_t number = 0;
+    return !pp_slice_after(line, "0x").at && !pp_slice_take_decimal(&line, &number);
+}
+
 void pp_text_lines_skip(struct pp_text_lines *lines, struct pp_slice line)
 {
     if (pp_text_is_comment(line))
         lines->given--;
-    else if (lines->given == lines->titles + 1 && lines->titles < PP_TITLE_LINES)
+    else if (lines->given == lines->titles + 1 && lines->titles < PP_TITLE_LINES && could_be_title(line))
         lines->titles++;
     else
         pp_text_lines_count_skipped(lines, line);

@@ -36,7 +36,8 @@ static void take(void *context, const struct pp_batch *batch)
 static struct reading read_as(const char *path, const char *elf, const struct pp_input_options *options)
 {
     struct reading reading = {.symbols = load_symbols(elf)};
-    reading.ok = pp_input_read(path, options, reading.symbols, (struct pp_sink){take, &reading}, &reading.err);
+    reading.ok =
+        pp_input_read(path, options, reading.symbols, (struct pp_sink){take, &reading}, &reading.err);
     return reading;
 }
 

@@ -45,14 +45,16 @@ static struct scanned *scan(const char *name, const struct pp_input_reader *read
 {
     char path[PP_PATH_SIZE];
     struct pp_input input = {.options = &(struct pp_input_options){0}};
-    assert_true(pp_input_stream_open(&input.stream, shared(name, path), NULL) && pp_input_stream_fill(&input.stream, 1, NULL));
+    assert_true(pp_input_stream_open(&input.stream, shared(name, path), NULL) &&
+                pp_input_stream_fill(&input.stream, 1, NULL));
     assert_true(reader->recognises(input.stream.bytes, input.stream.size));
     struct scanned *scanned = calloc(1, sizeof *scanned);
     struct pp_event_list warnings = {0};
     scanned->channels.path = name;
     scanned->channels.consumer = (struct pp_channel_consumer){.take = keep_edges, .context = scanned};
     scanned->channels.warnings = &warnings;
-    assert_true(reader->scan(&input, &scanned->channels, NULL) && pp_channels_flush(&scanned->channels, NULL));
+    assert_true(reader->scan(&input, &scanned->channels, NULL) &&
+                pp_channels_flush(&scanned->channels, NULL));
     assert_int_equal(warnings.count, 0);
     scanned->channels.warnings = NULL;
     pp_channels_free(&scanned->channels);
@@ -72,8 +74,10 @@ static void the_stm32f105_in_every_form(void **state)
     static const struct {
         const char *name;
         size_t samples, overflows;
-    } files[] = {{"swo/f105-tpiu.sr", 393, 14},         {"swo/f105-tpiu.vcd", 393, 14},
-                 {"swo/f105-tpiu.swo", 393, 14},        {"swo/f105-tpiu.sigrok.txt", 392, 14},
+    } files[] = {{"swo/f105-tpiu.sr", 393, 14},
+                 {"swo/f105-tpiu.vcd", 393, 14},
+                 {"swo/f105-tpiu.swo", 393, 14},
+                 {"swo/f105-tpiu.sigrok.txt", 392, 14},
                  {"swo/f105-tpiu.dsview.txt", 392, 0}};
     for (size_t i = 0; i < PP_COUNT(files); i++) {
         char path[PP_PATH_SIZE];
@@ -140,9 +144,11 @@ static void saleae_exports(void **state)
         assert_int_equal(both[i]->channels.items[0].first_level, figure(first, "first_level"));
         assert_int_equal(both[i]->counts[0], figure(first, "edges"));
         assert_true(fabs((double)both[i]->edges_ps[0][0] / 1e12 - figure(first, "first_edge_s")) < 1e-9);
-        assert_true(fabs((double)both[i]->edges_ps[0][both[i]->counts[0] - 1] / 1e12 - figure(first, "last_edge_s")) < 1e-9);
+        assert_true(fabs((double)both[i]->edges_ps[0][both[i]->counts[0] - 1] / 1e12 -
+                         figure(first, "last_edge_s")) < 1e-9);
         /* The figure is the binary file's. The CSV rounds it up to a whole sample of 20 ns. */
-        assert_true(fabs((double)both[i]->channels.end_ps / 1e12 - figure(expected, "end_s")) < (i ? 1e-9 : 20e-9));
+        assert_true(fabs((double)both[i]->channels.end_ps / 1e12 - figure(expected, "end_s")) <
+                    (i ? 1e-9 : 20e-9));
         free(both[i]);
     }
     json_decref(expected);

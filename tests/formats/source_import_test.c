@@ -53,7 +53,8 @@ static struct pp_buffer make_capture(packer *pack, unsigned which)
         for (size_t i = 0; i < PP_COUNT(sources); i++) {
             size_t size = sources[i].bytes.size / (PACKETS / 10);
             if (which >> i & 1)
-                pack(sources[i].id, &(struct pp_buffer){.data = sources[i].bytes.data + turn * size, .size = size}, &file);
+                pack(sources[i].id,
+                     &(struct pp_buffer){.data = sources[i].bytes.data + turn * size, .size = size}, &file);
         }
     }
     for (size_t i = 0; i < PP_COUNT(sources); i++)
@@ -79,7 +80,8 @@ static void check_sources(packer *pack)
     assert_int_equal(count_of_core(&reading, 1, SECOND_CODE), PACKETS);
     assert_int_equal(count_kind(&reading.events, PP_EVENT_SWO_PC), 2 * PACKETS);
     assert_contains(warning(&reading, PP_WARN_TRACE_SOURCES),
-                    "ID 1 is an ITM, core 0; ID 2 is no ITM (20000 bytes, probably ETM), skipped; ID 3 is an ITM, core 1");
+                    "ID 1 is an ITM, core 0; ID 2 is no ITM (20000 bytes, probably ETM), skipped; ID 3 is an "
+                    "ITM, core 1");
     free_reading(&reading);
     for (uint32_t id = 1; id <= 3; id += 2) {
         reading = read_with(&file, (struct pp_input_options){.trace_id = id});
@@ -91,7 +93,8 @@ static void check_sources(packer *pack)
     pp_buffer_free(&file);
 
     file = make_capture(pack, 4);
-    assert_refused(read_with(&file, (struct pp_input_options){0}), "only ETM or other trace that is no ITM: ID 2");
+    assert_refused(read_with(&file, (struct pp_input_options){0}),
+                   "only ETM or other trace that is no ITM: ID 2");
     pp_buffer_free(&file);
 }
 

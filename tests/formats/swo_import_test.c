@@ -155,7 +155,8 @@ static void a_real_capture_at_the_wrong_baud_rate_is_refused_with_its_cause(void
     const char *path = PP_SHARED_DIR "/captures/swo/wrong-baud.swo";
     if (!pp_path_exists(path))
         skip();
-    assert_bytes_refused(read_path(path, NULL), "not a usable ITM stream: the receiver seems to run at twice");
+    assert_bytes_refused(read_path(path, NULL),
+                         "not a usable ITM stream: the receiver seems to run at twice");
 }
 
 int main(void)

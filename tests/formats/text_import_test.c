@@ -55,8 +55,10 @@ static struct reading read_text(const char *text)
 /* Returns the reading of the clean text. */
 static struct reading assert_reads_however_saved(const char *text, bool is_table)
 {
-    static const unsigned ways[] = {CRLF, OLD_MAC, BOM | CRLF, UTF16 | CRLF, UTF16_BIG, UPPER, BLANKS, TITLE,
-                                    NO_LAST_ENDING, SEMICOLONS | BOM | TITLE, TABS | UTF16};
+    static const unsigned ways[] = {
+        CRLF,        OLD_MAC, BOM | CRLF, UTF16 | CRLF,   UTF16_BIG,
+        UPPER,       BLANKS,  TITLE,      NO_LAST_ENDING, SEMICOLONS | BOM | TITLE,
+        TABS | UTF16};
     struct reading clean = read_text(text);
     assert_string_equal(clean.err.message, "");
     assert_null(warning(&clean, PP_WARN_LINES_SKIPPED));
@@ -64,8 +66,10 @@ static struct reading assert_reads_however_saved(const char *text, bool is_table
         struct pp_buffer file = save_as(text, is_table ? ways[way] : ways[way] & (SEMICOLONS - 1));
         struct reading saved = read_with(&file, unaided);
         if (!saved.ok || saved.events.count != clean.events.count)
-            fail_msg("way %zu gives %zu events, not %zu: %s", way, saved.events.count, clean.events.count, saved.err.message);
-        assert_memory_equal(saved.events.events, clean.events.events, clean.events.count * sizeof(struct pp_event));
+            fail_msg("way %zu gives %zu events, not %zu: %s", way, saved.events.count, clean.events.count,
+                     saved.err.message);
+        assert_memory_equal(saved.events.events, clean.events.events,
+                            clean.events.count * sizeof(struct pp_event));
         free_reading(&saved);
         pp_buffer_free(&file);
     }
@@ -118,13 +122,13 @@ static void every_row_of_the_decoder(void **state)
                                        "9,90.00,0: \"x\ny\"\n"
                                        "10,95.00,,,main.c:12\n");
     static const struct pp_event expected[] = {
-        {10, 44, 1, PP_EVENT_EXCEPTION, 0},       {20, 100, 0, PP_EVENT_TRACE_TIME, 0},
-        {30, 0, 3, PP_EVENT_EXCEPTION, 0},        {30, 50, 2, PP_EVENT_TRACE_TIME, 0},
-        {40, 1, 0, PP_EVENT_OVERFLOW, 0},         {50, 0x08000290, 0x104, PP_EVENT_DATA_PC, 0},
+        {10, 44, 1, PP_EVENT_EXCEPTION, 0},        {20, 100, 0, PP_EVENT_TRACE_TIME, 0},
+        {30, 0, 3, PP_EVENT_EXCEPTION, 0},         {30, 50, 2, PP_EVENT_TRACE_TIME, 0},
+        {40, 1, 0, PP_EVENT_OVERFLOW, 0},          {50, 0x08000290, 0x104, PP_EVENT_DATA_PC, 0},
         {60, 0x100, 0x12, PP_EVENT_DATA_VALUE, 0}, {70, 'a', 0x201, PP_EVENT_ITM_WRITE, 0},
-        {70, ',', 0x201, PP_EVENT_ITM_WRITE, 0},  {70, 'b', 0x201, PP_EVENT_ITM_WRITE, 0},
-        {80, 42, 0x104, PP_EVENT_ITM_WRITE, 0},   {90, 'x', 1, PP_EVENT_ITM_WRITE, 0},
-        {90, '\n', 1, PP_EVENT_ITM_WRITE, 0},     {90, 'y', 1, PP_EVENT_ITM_WRITE, 0},
+        {70, ',', 0x201, PP_EVENT_ITM_WRITE, 0},   {70, 'b', 0x201, PP_EVENT_ITM_WRITE, 0},
+        {80, 42, 0x104, PP_EVENT_ITM_WRITE, 0},    {90, 'x', 1, PP_EVENT_ITM_WRITE, 0},
+        {90, '\n', 1, PP_EVENT_ITM_WRITE, 0},      {90, 'y', 1, PP_EVENT_ITM_WRITE, 0},
     };
     for (size_t i = 0; i < PP_COUNT(expected); i++)
         assert_event(&reading, i, expected[i]);
@@ -136,7 +140,8 @@ static void every_row_of_the_decoder(void **state)
 static void sigrok_annotations(void **state)
 {
     (void)state;
-    static const char text[] = "100-120 uart-1: 17\n100-200 arm_itm-1: PC: 0x08000218\n300-400 arm_itm-1: Enter: SysTick\n";
+    static const char text[] =
+        "100-120 uart-1: 17\n100-200 arm_itm-1: PC: 0x08000218\n300-400 arm_itm-1: Enter: SysTick\n";
     struct reading reading = assert_reads_however_saved(text, false);
     assert_event(&reading, 1, (struct pp_event){0, 15, 1, PP_EVENT_EXCEPTION, 0});
     assert_int_equal(reading.timing, PP_TIMES_ABSENT);
@@ -170,20 +175,26 @@ static void decoded_uart_bytes(void **state)
     for (size_t i = 0; i < bytes.size; i++) {
         unsigned byte = (uint8_t)bytes.data[i];
         pp_buffer_printf(&files[0], "%.6f,0x%02X,,\n", (double)i / 1e5, byte);
-        pp_buffer_printf(&files[1], "\"Async Serial\",\"data\",2022-12-31T23:59:59.%05zu+00:00,9.5e-06,0x%02X\n", i, byte);
+        pp_buffer_printf(
+            &files[1], "\"Async Serial\",\"data\",2022-12-31T23:59:59.%05zu+00:00,9.5e-06,0x%02X\n", i, byte);
         pp_buffer_printf(&files[2], "%zu,%zu.00,%02X\n", i + 1, i * 10000, byte);
-        pp_buffer_printf(&files[3], isprint((int)byte) ? "%zu,%zu.00,%c\n" : "%zu,%zu.00,[%02X]\n", i + 1, i * 10000, byte);
+        pp_buffer_printf(&files[3], isprint((int)byte) ? "%zu,%zu.00,%c\n" : "%zu,%zu.00,[%02X]\n", i + 1,
+                         i * 10000, byte);
         pp_buffer_printf(&files[4], "uart-1: Start bit\nuart-1: 1\nuart-1: %02X\n", byte);
     }
     for (size_t i = 0; i < PP_COUNT(files); i++) {
-        struct reading reading = i < 3 ? assert_reads_however_saved(files[i].data, true) : read_with(&files[i], unaided);
-        assert_int_equal(count_kind(&reading.events, PP_EVENT_SWO_PC) + count_kind(&reading.events, PP_EVENT_SWO_SLEEP), 100);
+        struct reading reading =
+            i < 3 ? assert_reads_however_saved(files[i].data, true) : read_with(&files[i], unaided);
+        assert_int_equal(count_kind(&reading.events, PP_EVENT_SWO_PC) +
+                             count_kind(&reading.events, PP_EVENT_SWO_SLEEP),
+                         100);
         assert_int_equal(reading.end_ns, i < 4 ? (bytes.size - 1) * 10000 : 0);
         free_reading(&reading);
         pp_buffer_free(&files[i]);
     }
     pp_buffer_free(&bytes);
-    assert_refused(read_text("Time [s],Value,Parity Error,Framing Error\n0.1,23,,\n0.2,24,,\n"), "hexadecimal");
+    assert_refused(read_text("Time [s],Value,Parity Error,Framing Error\n0.1,23,,\n0.2,24,,\n"),
+                   "hexadecimal");
 }
 
 static void waveforms_as_text(void **state)
@@ -191,7 +202,8 @@ static void waveforms_as_text(void **state)
     (void)state;
     struct pp_buffer bytes = {0};
     make_stream((struct traffic){1, 50, FLASH_START, 0x40, 0, 0}, &bytes, NULL);
-    struct wave wave = make_wave((struct wave_shape){.baud = 2e6, .sample_hz = 10e6, .most_burst = 5, .most_pause = 9}, &bytes);
+    struct wave wave = make_wave(
+        (struct wave_shape){.baud = 2e6, .sample_hz = 10e6, .most_burst = 5, .most_pause = 9}, &bytes);
     wave_writer *const writers[] = {write_saleae_csv, write_sigrok_csv, write_vcd};
     for (size_t i = 0; i < PP_COUNT(writers); i++) {
         struct pp_buffer file = {0};
@@ -209,12 +221,16 @@ static void waveforms_as_text(void **state)
 static void bad_lines_are_counted_and_the_first_is_quoted(void **state)
 {
     (void)state;
-    struct reading reading = read_text("Id,Time[ns],PC\n1,1.0,PC: 0x08000218\n\n2,2.0,PC: \033[31m\n3,3.0,PC: 0x08000218\noops\n"
-                                       "4,4.0,PC: 0x08000218\n5,5.0,PC: 0x0800");
+    struct reading reading =
+        read_text("Id,Time[ns],PC\n1,1.0,PC: 0x08000218\n\n2,2.0,PC: \033[31m\n3,3.0,PC: 0x08000218\noops\n"
+                  "4,4.0,PC: 0x08000218\n5,5.0,PC: 0x0800");
     assert_int_equal(count_kind(&reading.events, PP_EVENT_SWO_PC), 3);
     assert_string_equal(warning(&reading, PP_WARN_LINES_SKIPPED),
                         "2 lines could not be read; the first is line 4: '2,2.0,PC: ?[31m'");
     assert_contains(warning(&reading, PP_WARN_TRUNCATED), "line 8");
+    free_reading(&reading);
+    reading = read_text("Id,Time[ns],PC\n1,n/a,PC: 0x08000218\n2,2.0,PC: 0x08000218\n");
+    assert_contains(warning(&reading, PP_WARN_LINES_SKIPPED), "line 2");
     free_reading(&reading);
     reading = read_text("08000218\n08000218\n0800");
     assert_int_equal(count_kind(&reading.events, PP_EVENT_POLLED_PC), 2);

@@ -12,7 +12,8 @@ enum {
 };
 
 static const struct pp_input_options unaided = {0};
-static const struct wave_shape usual = {.baud = 7.9e6, .sample_hz = 24e6, .jitter = 0.05, .most_burst = 12, .most_pause = 30};
+static const struct wave_shape usual = {
+    .baud = 7.9e6, .sample_hz = 24e6, .jitter = 0.05, .most_burst = 12, .most_pause = 30};
 
 struct sent {
     struct pp_buffer bytes, file;
@@ -48,7 +49,8 @@ static void assert_as_sent(struct wave_shape shape, wave_writer *write)
     struct reading reading = read_with(&sent.file, unaided);
     assert_string_equal(reading.err.message, "");
     assert_int_equal(count_samples(&reading), PACKETS);
-    assert_int_equal(count_kind(&reading.events, PP_EVENT_SWO_SLEEP), count_kind(&sent.truth, PP_EVENT_SWO_SLEEP));
+    assert_int_equal(count_kind(&reading.events, PP_EVENT_SWO_SLEEP),
+                     count_kind(&sent.truth, PP_EVENT_SWO_SLEEP));
     size_t offset = 0;
     for (size_t i = 0; i < PACKETS; i++) {
         const struct pp_event *event = &reading.events.events[i];
@@ -60,7 +62,8 @@ static void assert_as_sent(struct wave_shape shape, wave_writer *write)
     }
     assert_int_equal(reading.timing, PP_TIMES_EXACT);
     assert_true(fabs((double)reading.end_ns / 1e9 * shape.sample_hz - (double)sent.wave.samples) <= 8);
-    assert_true(fabs(strtod(last_text(&reading, PP_EVENT_SETTING, PP_SETTING_BAUD), NULL) / shape.baud - 1) < 0.005);
+    assert_true(fabs(strtod(last_text(&reading, PP_EVENT_SETTING, PP_SETTING_BAUD), NULL) / shape.baud - 1) <
+                0.005);
     assert_contains(last_text(&reading, PP_EVENT_SETTING, PP_SETTING_LINE), pp_line_code_name(shape.code));
     assert_null(warning(&reading, PP_WARN_LINE_ERRORS));
     assert_null(warning(&reading, PP_WARN_LINES_SKIPPED));
@@ -72,8 +75,8 @@ static void assert_as_sent(struct wave_shape shape, wave_writer *write)
 static void every_file_in_both_codes(void **state)
 {
     (void)state;
-    wave_writer *const writers[] = {write_sigrok, write_wide_sigrok, write_dsview, write_vcd,
-                                    write_saleae_csv, write_sigrok_csv, write_saleae_0, write_saleae_1};
+    wave_writer *const writers[] = {write_sigrok,     write_wide_sigrok, write_dsview,   write_vcd,
+                                    write_saleae_csv, write_sigrok_csv,  write_saleae_0, write_saleae_1};
     struct wave_shape manchester = usual;
     manchester.code = PP_LINE_MANCHESTER;
     manchester.baud /= 2;
@@ -106,14 +109,17 @@ static void a_channel_goes_by_name_or_number(void **state)
     struct sent sent = send(usual, write_sigrok);
     static const char *const names[] = {"swo", "4"};
     for (size_t i = 0; i < PP_COUNT(names); i++) {
-        struct reading reading = read_with(&sent.file, (struct pp_input_options){.channel = names[i], .baud = 8000000});
+        struct reading reading =
+            read_with(&sent.file, (struct pp_input_options){.channel = names[i], .baud = 8000000});
         assert_int_equal(count_samples(&reading), PACKETS);
         free_reading(&reading);
     }
     assert_refused(read_with(&sent.file, (struct pp_input_options){.channel = "CLK"}), "has no SWO");
-    assert_refused(read_with(&sent.file, (struct pp_input_options){.channel = "TDO"}), "has no channel 'TDO'");
+    assert_refused(read_with(&sent.file, (struct pp_input_options){.channel = "TDO"}),
+                   "has no channel 'TDO'");
     assert_refused(read_with(&sent.file, (struct pp_input_options){.baud = 2000000}), "at 2 Mbaud");
-    assert_refused(read_with(&sent.file, (struct pp_input_options){.format = "wav"}), "no input format named");
+    assert_refused(read_with(&sent.file, (struct pp_input_options){.format = "wav"}),
+                   "no input format named");
     assert_refused(read_with(&sent.file, (struct pp_input_options){.format = "saleae"}), "no binary export");
     free_sent(&sent);
 }
@@ -141,7 +147,8 @@ static void useless_waves_are_explained(void **state)
     pp_buffer_clear(&file);
     for (int i = 0; i < 20; i++)
         pp_buffer_printf(&text, "Motor at %d rpm\r\n", i * 100);
-    struct wave uart = make_wave((struct wave_shape){.baud = 115200, .sample_hz = 1e6, .most_burst = 20, .most_pause = 50}, &text);
+    struct wave uart = make_wave(
+        (struct wave_shape){.baud = 115200, .sample_hz = 1e6, .most_burst = 20, .most_pause = 50}, &text);
     write_vcd(&uart, 1e6, &file);
     assert_refused(read_with(&file, unaided), "carries NRZ bytes at 115.");
     free_wave(&uart);
@@ -160,7 +167,9 @@ static void damaged_archives_are_refused(void **state)
 
     static const char header[] = "[device 1]\nsamplerate=1 MHz\nprobe1=SWO\n";
     pp_buffer_clear(&sent.file);
-    write_zip((struct member[]){{"metadata", header, strlen(header)}, {"logic-1-1", "a", 1}, {"logic-1-3", "a", 1}}, 3, &sent.file);
+    write_zip(
+        (struct member[]){{"metadata", header, strlen(header)}, {"logic-1-1", "a", 1}, {"logic-1-3", "a", 1}},
+        3, &sent.file);
     assert_refused(read_with(&sent.file, unaided), "damaged archive: logic-1-2");
     pp_buffer_clear(&sent.file);
     void *zeros = calloc(2, 1 << 20);

@@ -34,7 +34,8 @@ static void assert_round_trip(struct wave_shape shape, double samples_a_bit, dou
     assert_true(pp_line_survey((struct pp_edges){times_ps, wave.count, !wave.first_level}, stated, &survey));
     if (survey.finding != PP_LINE_TRACE || survey.timing.code != shape.code ||
         fabs(pp_line_baud(survey.timing) / shape.baud - 1) > 0.005 + shape.drift)
-        fail_msg("%.3f samples a bit: finding %d at %.0f baud", samples_a_bit, survey.finding, pp_line_baud(survey.timing));
+        fail_msg("%.3f samples a bit: finding %d at %.0f baud", samples_a_bit, survey.finding,
+                 pp_line_baud(survey.timing));
 
     struct pp_line_decoder decoder;
     struct pp_line_bytes out = {calloc(wave.count + 1, 1), calloc(wave.count + 1, sizeof(uint64_t)), 0};
@@ -45,7 +46,8 @@ static void assert_round_trip(struct wave_shape shape, double samples_a_bit, dou
     }
     pp_line_finish(&decoder, INT64_MAX, &out);
     if (out.count != bytes.size || memcmp(out.bytes, bytes.data, bytes.size) != 0 || decoder.totals.errors)
-        fail_msg("%.3f samples a bit: %zu bytes of %zu, %d errors", samples_a_bit, out.count, bytes.size, (int)decoder.totals.errors);
+        fail_msg("%.3f samples a bit: %zu bytes of %zu, %d errors", samples_a_bit, out.count, bytes.size,
+                 (int)decoder.totals.errors);
     for (size_t i = 0; i < out.count; i++)
         assert_true(fabs((double)out.times_ns[i] / 1e9 - wave.byte_times_s[i]) < 1 / shape.baud);
     free(out.bytes);
@@ -81,7 +83,8 @@ static void nrz_with_late_rising_edges_and_a_drifting_clock(void **state)
 static void manchester_at_three_samples_a_half_bit_with_jitter(void **state)
 {
     (void)state;
-    sweep((struct wave_shape){.code = PP_LINE_MANCHESTER, .jitter = 0.035, .skew = 0.05, .drift = 0.03}, 5.82, 0);
+    sweep((struct wave_shape){.code = PP_LINE_MANCHESTER, .jitter = 0.035, .skew = 0.05, .drift = 0.03}, 5.82,
+          0);
 }
 
 static void a_stated_rate_may_be_three_percent_off(void **state)

@@ -50,7 +50,8 @@ struct wave make_wave(struct wave_shape shape, const struct pp_buffer *bytes)
     sender.wave.byte_times_s = calloc(bytes->size + 1, sizeof(double));
     hold(&sender, is_nrz, 20.3);
     for (size_t at = 0; at < bytes->size;) {
-        size_t burst = pp_random_between(&sender.shape.seed, 1, is_nrz ? shape.most_burst : PP_MIN(shape.most_burst, 8));
+        size_t burst =
+            pp_random_between(&sender.shape.seed, 1, is_nrz ? shape.most_burst : PP_MIN(shape.most_burst, 8));
         for (size_t i = 0; i < burst && at < bytes->size; i++, at++) {
             sender.wave.byte_times_s[at] = sender.time_s;
             if (is_nrz || i == 0)
