@@ -22,7 +22,7 @@ test_counts_are_exact_in_two_stops() {
 }
 
 test_counts_are_exact_through_openocd() {
-    start_e200_for_openocd e200-steady
+    start_e200_for_openocd e200-demo
     count -e cycles,stores,long_dcache_misses:threshold=16 --duration 0.3s
     expect_exact_counts
     expect_given_back

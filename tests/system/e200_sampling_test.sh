@@ -125,9 +125,10 @@ test_a_killed_miss_map_is_noticed_and_undone() {
 
 test_a_halt_that_a_killed_run_left_is_undone_through_a_new_openocd() {
     only_in_full_run
-    start_e200_for_openocd e200-steady
-    start_probeprof top --duration 2m "${ON_MISSES[@]/2000/20000}" "${ON_E200[@]}"
-    wait_for "a sample" truth_holds '.pmu_interrupts > 0 and (.halted | not)'
+    start_e200_for_openocd e200-demo
+    start_probeprof top --duration 2m -e cycles --period 10M --allow-halt --allow-interrupt "${ON_E200[@]}"
+    wait_for "the first stop" truth_holds '.halts > 0'
+    wait_for "arming" truth_holds '.halted | not'
     kill -KILL "$PROBEPROF_PID"
     finish_probeprof 137
     wait_for "the halt at the vector" truth_holds '.halted'
