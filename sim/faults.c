@@ -11,6 +11,7 @@ const struct fault_kind fault_kinds[FAULT_COUNT] = {
     [FAULT_LOW_VOLTAGE] = {"low-voltage", NULL, "the probe measures 1.2 V"},
     [FAULT_SWD_WAIT] = {"swd-wait", "N", "every Nth access port transfer gets WAIT"},
     [FAULT_SWD_BUSY] = {"swd-busy", NULL, "what follows an access port write gets one WAIT"},
+    [FAULT_SWD_STALL] = {"swd-stall", "N", "a transfer is stuck for N WAITs, or until it is aborted"},
     [FAULT_SWD_PARITY] = {"swd-parity", "N", "every Nth SWD read has a wrong bit"},
     [FAULT_MAX_WIRE_HZ] = {"max-wire-hz", "N", "above this clock, one SWD transfer in four is damaged"},
     [FAULT_LOCKED] = {"locked", NULL, "the debug port answers, but memory is out of reach"},

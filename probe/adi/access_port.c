@@ -53,9 +53,12 @@ static uint32_t bus_settings(uint32_t id, uint32_t found)
         return settings | CSW_AXI_PRIVILEGED | CSW_AXI_NON_SECURE;
     if (!IDR_IS_AHB(id))
         return settings;
-    /* Secure accesses, where the chip allows them, reach the memory of both TrustZone states. */
+    /* Secure accesses reach the memory of both TrustZone states. Where the chip forbids them they all fail,
+     * and another debugger may have left the port asking for them. */
     if (found & CSW_SECURE_ENABLED)
         settings &= ~CSW_AHB_NON_SECURE;
+    else if (IDR_AHB_HAS_SECURITY(id))
+        settings |= CSW_AHB_NON_SECURE;
     return settings | CSW_AHB_PRIVILEGED | CSW_AHB_DEBUGGER;
 }
 

@@ -28,11 +28,15 @@ struct attempts {
     uint64_t give_up_ns;
 };
 
+/* ABORT is taken even while the bus is stalled. A WAIT is then the answer to the read of RDBUFF with which a
+ * probe's firmware follows a write. */
 static enum pp_outcome clear_errors(struct pp_debug_port *port, uint32_t bits, pp_error *err)
 {
     struct pp_engine *engine = port->engine;
-    return engine->memory_only ? PP_OUTCOME_OK
-                               : engine->ops->access(engine, PP_DEBUG_PORT, DP_ABORT, false, &bits, err);
+    if (engine->memory_only)
+        return PP_OUTCOME_OK;
+    enum pp_outcome outcome = engine->ops->access(engine, PP_DEBUG_PORT, DP_ABORT, false, &bits, err);
+    return outcome == PP_OUTCOME_WAIT ? PP_OUTCOME_OK : outcome;
 }
 
 /* For the steps of connecting and recovering, which cannot fall back on those. */
@@ -58,8 +62,13 @@ static enum pp_outcome wake(struct pp_debug_port *port, enum pp_swd_wake from, u
 {
     uint32_t id = 0;
     enum pp_outcome outcome = PP_OUTCOME_GARBLED;
-    for (int tries = 0; tries < 3 && outcome == PP_OUTCOME_GARBLED; tries++)
+    for (int tries = 0; tries < 3 && (outcome == PP_OUTCOME_GARBLED || outcome == PP_OUTCOME_WAIT); tries++) {
+        /* A line reset does not end a stuck transfer. */
+        if (outcome == PP_OUTCOME_WAIT &&
+            clear_errors(port, ABORT_CLEAR_ALL | ABORT_TRANSFER, err) == PP_OUTCOME_ERROR)
+            return PP_OUTCOME_ERROR;
         outcome = port->engine->ops->connect(port->engine, from, target_select, &id, err);
+    }
     if (outcome != PP_OUTCOME_OK)
         return outcome;
     if (id == RESCUE_PORT_DPIDR)

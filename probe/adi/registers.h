@@ -43,6 +43,8 @@
 
 #define IDR_IS_MEM_AP(id) (((id) >> 13 & 0xF) == 8)
 #define IDR_IS_AHB(id) (((id)&0xF) == 1 || ((id)&0xF) == 5 || ((id)&0xF) == 8)
+/* All but the AHB3 ports built into the Cortex-M0 to M4, which have a variant number. */
+#define IDR_AHB_HAS_SECURITY(id) (((id)&0xF) != 1 || ((id)&0xF0) == 0)
 #define IDR_IS_AXI(id) (((id)&0xF) == 4 || ((id)&0xF) == 7)
 
 #define CFG_LARGE_ADDRESSES (1U << 1)
@@ -60,4 +62,5 @@
 
 #define TAR_PAGE_BYTES 1024U /* TAR need not carry beyond this. */
 
+#define CORTEX_M_SYSTEM_SPACE 0xE0000000U
 #define CORTEX_M_CPUID 0xE000ED00U

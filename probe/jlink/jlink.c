@@ -308,6 +308,12 @@ static bool select_interface(struct jlink *jlink, enum jaylink_target_interface 
     return true;
 }
 
+/* The probe keeps nTRST as the last program left it, and while that is low no TAP answers. */
+static bool release_taps(struct jlink *jlink, pp_error *err)
+{
+    return check(jlink, jaylink_jtag_set_trst(jlink->handle), err);
+}
+
 /* A capture that an earlier program left running holds memory, so it is stopped first. */
 static bool describe_swo(struct jlink *jlink, pp_error *err)
 {
@@ -347,7 +353,7 @@ struct pp_adapter *pp_jlink_adapter(const struct pp_usb_probe *probe, bool jtag_
     pp_swd_shifter_drive(&jlink->shifter, &jlink->swd);
     if (prepare_device(probe, jtag_only, err) && open_device(jlink, err) && introduce(jlink, err) &&
         select_interface(jlink, jtag_only ? JAYLINK_TIF_JTAG : JAYLINK_TIF_SWD, err) &&
-        (jtag_only || describe_swo(jlink, err)))
+        (jtag_only ? release_taps(jlink, err) : describe_swo(jlink, err)))
         return &jlink->adapter;
     close_jlink(&jlink->adapter);
     return NULL;

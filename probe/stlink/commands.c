@@ -1,5 +1,6 @@
 #include "probe/stlink/commands.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -22,6 +23,8 @@ enum {
     OPEN_PORT = 0x4B,
     CLOSE_PORT = 0x4C,
     READ_REPEATEDLY = 0x54,
+
+    STATUS_BAD_PORT = 0x1D,
 };
 
 static struct pp_stlink_commands *commands_of(struct pp_engine *engine)
@@ -56,15 +59,16 @@ static enum pp_outcome outcome_of(uint8_t status)
     case 0x14:
     case 0x1A:
         return PP_OUTCOME_WAIT;
-    case 0x11: /* FAULT from each; a sticky error; no such port; a plain failure. */
+    case 0x11: /* FAULT from each; a sticky error; a plain failure. */
     case 0x15:
     case 0x19:
-    case 0x1D:
     case 0x81:
-        return PP_OUTCOME_FAULT;
-    case 0x13: /* Bad parity from each, and in a write. */
-    case 0x17:
+    case 0x01: /* Firmwares also report a bus fault as an unknown error, or as bad write data. */
     case 0x18:
+    case STATUS_BAD_PORT:
+        return PP_OUTCOME_FAULT;
+    case 0x13: /* Bad parity from each. */
+    case 0x17:
         return PP_OUTCOME_GARBLED;
     default:
         return PP_OUTCOME_SILENT;
@@ -88,9 +92,16 @@ static enum pp_outcome open_port(struct pp_stlink_commands *commands, uint32_t p
     if (port == PP_DEBUG_PORT || commands->level < PP_STLINK_OPENS_PORTS || commands->port_is_open[port])
         return PP_OUTCOME_OK;
     const uint8_t command[PP_STLINK_COMMAND_BYTES] = {PP_STLINK_DEBUG, OPEN_PORT, (uint8_t)port};
-    enum pp_outcome outcome = ask(commands, command, 2, NULL, err);
-    commands->port_is_open[port] = outcome == PP_OUTCOME_OK;
-    return outcome;
+    uint8_t reply[2];
+    if (!pp_stlink_command(commands, command, reply, sizeof reply, err))
+        return PP_OUTCOME_ERROR;
+    commands->port_is_open[port] = reply[0] == PP_STLINK_OK;
+    if (reply[0] != STATUS_BAD_PORT)
+        return outcome_of(reply[0]);
+    pp_fail(err, PP_E_UNSUPPORTED, "the ST-Link refuses to open access port %" PRIu32, port);
+    pp_hint(err, "a V3, or a V2 with recent firmware, may serve only ST's chips; use a J-Link or a CMSIS-DAP "
+                 "probe");
+    return PP_OUTCOME_ERROR;
 }
 
 static enum pp_outcome access_register(struct pp_engine *engine, uint32_t port, uint32_t offset, bool read,
@@ -101,7 +112,8 @@ static enum pp_outcome access_register(struct pp_engine *engine, uint32_t port, 
     pp_put_le16(command + 2, (uint16_t)port);
     pp_put_le16(command + 4, (uint16_t)offset);
     pp_put_le32(command + 6, read ? 0 : *value);
-    enum pp_outcome outcome = open_port(commands, port, err);
+    /* A search reads the ID of ports that are absent or are no MEM-AP, and needs none opened for that. */
+    enum pp_outcome outcome = offset == AP_IDR ? PP_OUTCOME_OK : open_port(commands, port, err);
     return outcome == PP_OUTCOME_OK ? ask(commands, command, read ? 8 : 2, read ? value : NULL, err)
                                     : outcome;
 }
@@ -136,6 +148,8 @@ static enum pp_outcome connect_port(struct pp_engine *engine, enum pp_swd_wake f
     commands->entries++;
     *id = 0;
     enum pp_outcome outcome = ask(commands, command, 2, NULL, err);
+    if (outcome == PP_OUTCOME_FAULT) /* No bus has been accessed yet. */
+        outcome = PP_OUTCOME_SILENT;
     if (outcome == PP_OUTCOME_OK && !engine->memory_only)
         outcome = access_register(engine, PP_DEBUG_PORT, DP_DPIDR, true, id, err);
     if (outcome == PP_OUTCOME_OK && !engine->memory_only)
@@ -166,6 +180,13 @@ static enum pp_outcome move_block(struct pp_stlink_commands *commands, uint8_t c
     return ask(commands, status, long_status ? 12 : 2, NULL, err);
 }
 
+/* The commands for one word save a round trip, but name no port and carry no CSW, so that they may miss what
+ * is in a data cache. The core's own registers are never there. */
+static bool word_command_serves(const struct pp_mem_ap *port, uint32_t address)
+{
+    return port->number == 0 && (!(port->control & CSW_AHB_CACHEABLE) || address >= CORTEX_M_SYSTEM_SPACE);
+}
+
 static enum pp_outcome read_memory(struct pp_engine *engine, const struct pp_mem_ap *port,
                                    const struct pp_read *read, size_t *done, pp_error *err)
 {
@@ -174,7 +195,7 @@ static enum pp_outcome read_memory(struct pp_engine *engine, const struct pp_mem
     bool in_block = read->step || (!read->addresses && commands->level >= PP_STLINK_REPEATED_READS);
     size_t count = in_block ? read->count : 1;
     enum pp_outcome outcome = open_port(commands, port->number, err);
-    if (outcome == PP_OUTCOME_OK && count == 1 && port->number == 0) {
+    if (outcome == PP_OUTCOME_OK && count == 1 && word_command_serves(port, address)) {
         uint8_t command[PP_STLINK_COMMAND_BYTES] = {PP_STLINK_DEBUG, READ_WORD};
         pp_put_le32(command + 2, address);
         outcome = ask(commands, command, 8, read->words, err);
@@ -199,7 +220,7 @@ static enum pp_outcome write_memory(struct pp_engine *engine, const struct pp_me
     enum pp_outcome outcome = open_port(commands, port->number, err);
     if (outcome != PP_OUTCOME_OK)
         return outcome;
-    if (size == 4 && port->number == 0) {
+    if (size == 4 && word_command_serves(port, address)) {
         uint8_t command[PP_STLINK_COMMAND_BYTES] = {PP_STLINK_DEBUG, WRITE_WORD};
         pp_put_le32(command + 2, address);
         pp_put_le32(command + 6, value);

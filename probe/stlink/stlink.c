@@ -35,6 +35,7 @@ enum mode {
 enum {
     PRODUCT_V1 = 0x3744,
     PRODUCT_V3_LOADER = 0x374D,
+    PRODUCT_V3PWR_LOADER = 0x3755,
     TRACE_BUFFER_BYTES = 4096,
     FASTEST_BAUD_V2 = 2250000,
     FASTEST_BAUD_V3 = 24000000,
@@ -162,7 +163,7 @@ static bool check_model(const struct pp_usb_probe *probe, bool jtag_only, pp_err
     if (probe->product_id == PRODUCT_V1)
         return refuse_model("is a V1, which probeprof cannot drive",
                             "go through OpenOCD, as in: -f interface/stlink.cfg -f target/stm32f1x.cfg", err);
-    if (probe->product_id == PRODUCT_V3_LOADER)
+    if (probe->product_id == PRODUCT_V3_LOADER || probe->product_id == PRODUCT_V3PWR_LOADER)
         return refuse_model("is waiting for a firmware update", "unplug it and plug it in again", err);
     return !jtag_only || refuse_model("has no raw JTAG", "use a J-Link or a CMSIS-DAP probe", err);
 }

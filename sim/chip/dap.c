@@ -13,6 +13,7 @@ enum {
     CTRL_WRITABLE = CTRL_POWER_REQUESTS | CTRL_ORUNDETECT,
     SELECT_DP_BANK = 0xF,
     DPIDR1_ADDRESS_BITS = 20,
+    ABORT_DAPABORT = BIT(0),
     ABORT_STKERRCLR = BIT(2),
     ABORT_WDERRCLR = BIT(3),
     ABORT_ORUNERRCLR = BIT(4),
@@ -181,6 +182,8 @@ static void access_dp(struct dap *dap, unsigned request, uint32_t *data)
         *data = dap->chip->guest ? dap->chip->guest->kind->dpidr : identity_of(dap->chip)->dpidr;
         break;
     case DP_ABORT:
+        if (*data & ABORT_DAPABORT)
+            dap->stalled_requests = dap->chip->faults[FAULT_SWD_STALL];
         dap->ctrl_stat &= ~((*data & ABORT_STKERRCLR ? CTRL_STICKYERR : 0U) |
                             (*data & ABORT_WDERRCLR ? CTRL_WDATAERR : 0U) |
                             (*data & ABORT_ORUNERRCLR ? CTRL_STICKYORUN : 0U));
@@ -211,6 +214,12 @@ static enum ack choose_answer(struct dap *dap, unsigned request)
         request == (DP_IDR | SWD_READ) || request == (DP_CTRL_STAT | SWD_READ) || request == DP_ABORT;
     if (dap->ctrl_stat & CTRL_STICKY_FLAGS && !always_served)
         return ACK_FAULT;
+    if (!dap->chip->faults[FAULT_SWD_STALL])
+        dap->stalled_requests = 0;
+    if (dap->stalled_requests < dap->chip->faults[FAULT_SWD_STALL] && !always_served) {
+        dap->stalled_requests++;
+        return ACK_WAIT;
+    }
     bool ap_write = (request & (SWD_AP | SWD_READ)) == SWD_AP, must_drain = dap->write_buffered && !ap_write;
     dap->write_buffered = ap_write && dap->chip->faults[FAULT_SWD_BUSY];
     if (must_drain && !always_served)

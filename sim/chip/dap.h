@@ -54,7 +54,7 @@ struct dap {
     uint32_t ctrl_stat, select, posted;
     struct mem_ap mem_aps[MAX_PORTS];
     uint32_t last_read; /* for RESEND */
-    uint32_t transfers_since_wait, reads_since_damage;
+    uint32_t transfers_since_wait, reads_since_damage, stalled_requests;
     bool write_buffered;
     uint64_t random;
 };

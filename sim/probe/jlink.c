@@ -42,6 +42,11 @@ enum {
 
 struct jlink {
     struct usb_probe probe;
+    enum {
+        TRST_AS_FOUND,
+        TRST_LOW,
+        TRST_HIGH
+    } trst;
     uint8_t command[LONGEST_COMMAND];
     size_t received, reply_size;
     unsigned interface;
@@ -157,7 +162,19 @@ static void release_reset(struct jlink *jlink)
 
 static void reset_taps(struct jlink *jlink)
 {
+    jlink->trst = TRST_LOW;
     wire_reset_taps(&jlink->probe.board->wire);
+}
+
+static void release_taps(struct jlink *jlink)
+{
+    jlink->trst = TRST_HIGH;
+}
+
+static bool holds_taps(const struct jlink *jlink)
+{
+    return jlink->trst == TRST_LOW ||
+           (jlink->trst == TRST_AS_FOUND && jlink->probe.board->faults[FAULT_LEFTOVER_STATE]);
 }
 
 static size_t shift_bytes(const struct jlink *jlink)
@@ -175,6 +192,8 @@ static bool clock_once(struct jlink *jlink, bool first, bool second)
     }
     wire->tdi = second;
     wire_clock(wire, first ? DRIVE_HIGH : DRIVE_LOW);
+    if (holds_taps(jlink))
+        wire_reset_taps(wire);
     return wire->tdo;
 }
 
@@ -267,7 +286,7 @@ static const struct command {
     [0xDC] = {1, false, assert_reset},
     [0xDD] = {1, false, release_reset},
     [0xDE] = {1, false, reset_taps},
-    [0xDF] = {1, false, NULL}, /* the end of that reset */
+    [0xDF] = {1, false, release_taps},
     [0xE8] = {1, false, give_capabilities},
     [SWO] = {3, false, run_swo},
     [0xED] = {1, true, give_all_capabilities},

@@ -23,6 +23,7 @@ enum {
     STATUS_AP_FAULT = 0x11,
     STATUS_AP_PARITY = 0x13,
     STATUS_DP_ERROR = 0x16,
+    STATUS_WRITE_DATA_ERROR = 0x18,
     STATUS_UNKNOWN_COMMAND = 0x42,
 };
 enum {
@@ -79,7 +80,9 @@ static uint8_t access_memory(struct stlink *stlink, struct memory_run run, bool 
     struct swd_master *master = &stlink->board->master;
     if (!stlink->in_debug_mode)
         return STATUS_FAILED;
-    return status_of(write ? swd_write_memory(master, run, values) : swd_read_memory(master, run, values));
+    enum ack ack = write ? swd_write_memory(master, run, values) : swd_read_memory(master, run, values);
+    /* Real probes report a bus fault in either way, even in a read. */
+    return ack == ACK_FAULT && stlink->version.hardware == 3 ? STATUS_WRITE_DATA_ERROR : status_of(ack);
 }
 
 static uint8_t read_word(struct stlink *stlink, uint8_t ap, uint32_t address, uint32_t *value)

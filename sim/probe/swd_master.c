@@ -55,7 +55,15 @@ enum ack swd_access_dp(struct swd_master *master, uint32_t reg, bool read, uint3
 {
     if (!read && (reg & 0xC) == DP_SELECT)
         master->select_known = false;
-    return transfer(master, (reg & 0xC) | (read ? SWD_READ : 0), data);
+    unsigned request = (reg & 0xC) | (read ? SWD_READ : 0), bank = reg >> 4 & 0xF;
+    if (!bank)
+        return transfer(master, request, data);
+    master->select_known = false;
+    enum ack ack = put(master, DP_SELECT, bank);
+    if (ack == ACK_OK)
+        ack = transfer(master, request, data);
+    enum ack back = put(master, DP_SELECT, 0);
+    return ack == ACK_OK ? back : ack;
 }
 
 static enum ack select_bank(struct swd_master *master, uint8_t ap, uint32_t reg)

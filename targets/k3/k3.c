@@ -7,6 +7,10 @@
 #include "targets/k3/notes.h"
 #include "targets/k3/registers.h"
 
+/* The wire gets a sixth of this. The pins set its limit, far below a sixth of the cores' clock, and reading
+ * counters waits on round trips anyway. */
+#define WIRE_AS_FOR_CORE_HZ 60000000U
+
 static bool prepare_probe(const struct pp_chip *chip, struct pp_probe_options *probe,
                           struct pp_access_port *port, pp_error *err)
 {
@@ -63,6 +67,19 @@ static bool find_blocks(struct pp_k3 *k3, pp_error *err)
     return found || fail_for_silence(k3, err);
 }
 
+static bool open_apb_port(struct pp_k3 *k3, pp_error *err)
+{
+    struct pp_probe *probe = k3->attachment.probe;
+    pp_error cause;
+    if (probe->ops->select_port(probe, (struct pp_access_port){.number = k3->layout.apb_port}, &cause))
+        return true;
+    pp_pass_on(err, &cause);
+    return cause.code == PP_E_TARGET && !cause.hint[0] && !probe->info.debug_port_id &&
+           pp_hint(err,
+                   "check the board's power and wires; the chip may speak only JTAG, so try OpenOCD with "
+                   "configs/openocd/am275x.cfg");
+}
+
 static bool attach(struct pp_attachment *attachment, pp_error *err)
 {
     struct pp_k3 *k3 = (struct pp_k3 *)attachment;
@@ -73,10 +90,9 @@ static bool attach(struct pp_attachment *attachment, pp_error *err)
         return pp_hint(err,
                        "use OpenOCD with configs/openocd/am275x.cfg, or a probe that is driven directly");
     }
-    if (!pp_k3_layout_read(&k3->layout, &attachment->chip, err) ||
-        !probe->ops->select_port(probe, (struct pp_access_port){.number = k3->layout.apb_port}, err) ||
+    if (!pp_k3_layout_read(&k3->layout, &attachment->chip, err) || !open_apb_port(k3, err) ||
         !identify(k3, err) || !find_blocks(k3, err) ||
-        (probe->ops->tune_wire && !probe->ops->tune_wire(probe, k3->layout.fastest_hz, err)))
+        (probe->ops->tune_wire && !probe->ops->tune_wire(probe, WIRE_AS_FOR_CORE_HZ, err)))
         return false;
     if (k3->jtag_id)
         pp_event_list_add_text(&attachment->events, PP_EVENT_SETTING, 0, PP_SETTING_CORE,

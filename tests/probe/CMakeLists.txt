@@ -1,3 +1,5 @@
+pp_test(debug_port LINK pp_probe)
+pp_test(stlink_commands LINK pp_probe)
 pp_test(gdb_probe SOURCES mock_gdb_server.c LINK pp_probe)
 pp_test(swo_pump LINK pp_probe)
 add_executable(probe_user probe_user.c)

@@ -89,6 +89,12 @@ test_a_jlink_directly() {
     counts_through_usb jlink-hs
 }
 
+test_silence_on_swd_points_to_jtag() {
+    start_usb_board jlink-hs am275x --chip am275x --fault no-target
+    expect_status 1 stat --target am275x --duration 0.2s
+    expect_text err 'hint: .*only JTAG'
+}
+
 test_a_cmsis_dap_directly_on_the_axi_port() {
     only_in_full_runs
     counts_through_usb cmsis-dap-hs --fault no-route-a
@@ -283,6 +289,15 @@ test_a_recording_holds_the_counts() {
     board truth
     expect_exact_counts
     expect_counts 'warned("counters_only"; "no PC samples")'
+}
+
+# Without init, OpenOCD looks for no probe.
+test_the_target_file_selects_jtag_unless_told_otherwise() {
+    local rest=(-f "$SOURCE_DIR/configs/openocd/am275x.cfg" -c 'echo "uses [transport select]"; shutdown')
+    openocd -f interface/xds110.cfg "${rest[@]}" >out 2>&1
+    expect_text out '^uses jtag'
+    openocd -f interface/xds110.cfg -c 'transport select swd' "${rest[@]}" >out 2>&1
+    expect_text out '^uses swd'
 }
 
 test_the_demo_without_a_terminal() {

@@ -97,6 +97,17 @@ test_a_stalled_bus() {
     expect_each_to_fail swd-wait=1 'keeps answering WAIT' '' jlink-hs
 }
 
+test_a_transfer_that_was_left_stuck_is_aborted() {
+    local kind
+    for kind in cmsis-dap-hs jlink-hs; do
+        start_usb_board "$kind" steady-8 --fault swd-stall=1000000000
+        profile --duration 0.2s --method pcsr
+        expect_json out '.samples.total > 0 and .gap_s == 0'
+        expect_target_left_alone 0 0
+        remove_board
+    done
+}
+
 test_short_replies() {
     expect_each_to_fail usb-short-reply 'sent a short' 'plug it in again' cmsis-dap-fs stlink-v3
 }

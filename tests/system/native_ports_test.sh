@@ -106,6 +106,11 @@ test_raw_jtag() {
     done
 }
 
+test_a_jlink_that_was_left_holding_the_taps_in_reset() {
+    start_usb_board jlink-hs steady-8 --fault leftover-state
+    expect_results '2 TAPs;' open-jtag bypass 1003
+}
+
 # An SWD sequence can reset such a chip, and the board notes any as a hazard.
 test_opening_for_jtag_sends_no_swd() {
     local kind

@@ -247,6 +247,13 @@ static void a_run_cut_off_at_any_access_is_cleaned_up_by_the_next(void **state)
     pp_path_remove(home);
 }
 
+static void the_wire_does_not_follow_the_cores_gigahertz(void **state)
+{
+    struct run *run = start(*state, false);
+    assert_int_equal(run->probe.probe.info.wire_hz, 10000000);
+    assert_true(end(run));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +263,7 @@ int main(void)
         k3_test(counters_that_the_group_register_lacks_are_switched_singly),
         k3_test(the_group_register_is_left_to_a_firmware_that_switches_counters),
         k3_test(a_counter_that_runs_without_an_owner_is_not_taken),
+        k3_test(the_wire_does_not_follow_the_cores_gigahertz),
         k3_test(a_zeroed_counter_does_not_pass_for_a_wrap),
         k3_test(each_reason_for_a_zero_is_told_apart),
         k3_test(a_run_cut_off_at_any_access_is_cleaned_up_by_the_next),

@@ -76,6 +76,13 @@ static bool select_port(struct pp_probe *probe, struct pp_access_port port, pp_e
     return true;
 }
 
+static bool tune_wire(struct pp_probe *probe, uint32_t core_hz, pp_error *err)
+{
+    (void)err;
+    probe->info.wire_hz = core_hz / 6;
+    return true;
+}
+
 void k3_probe_init(struct k3_probe *probe, struct k3_rig *rig)
 {
     static const struct pp_probe_ops operations = {
@@ -85,6 +92,7 @@ void k3_probe_init(struct k3_probe *probe, struct k3_rig *rig)
         .wait = wait_for,
         .now_ns = now_ns,
         .select_port = select_port,
+        .tune_wire = tune_wire,
     };
     *probe = (struct k3_probe){.probe = {&operations, {.name = "pins", .identity = "pins"}}, .rig = rig};
 }
