@@ -71,13 +71,16 @@ static const char *embedded_text(const char *name)
     return file->text;
 }
 
-static bool find_files(struct pp_demo *demo, pp_error *err)
+static bool find_files(struct pp_demo *demo, const struct pp_options *options, pp_error *err)
 {
     char folder[PP_PATH_SIZE];
     if (!pp_path_of_program(folder, err))
         return false;
     snprintf(demo->board_path, sizeof demo->board_path, "%s/probeprof-sim", folder);
-    snprintf(demo->elf_path, sizeof demo->elf_path, "%s/firmware/%s", folder, demo->scene->firmware);
+    bool wants_tasks = options->features.tasks || options->context.kind == PP_IN_TASK;
+    bool with_rtos = wants_tasks && !demo->scene->board_chip;
+    snprintf(demo->elf_path, sizeof demo->elf_path, "%s/firmware/%s", folder,
+             with_rtos ? "demo-tasks.elf" : demo->scene->firmware);
     if (pp_path_exists(demo->board_path) && pp_path_exists(demo->elf_path))
         return true;
     pp_fail(err, PP_E_UNSUPPORTED, "the virtual board and its firmware are not in %s", folder);
@@ -142,7 +145,7 @@ struct pp_demo *pp_demo_start(struct pp_options *options, pp_error *err)
         return NULL;
     }
     demo->scene = find_scene(options->target);
-    unsigned long port = find_files(demo, err) ? start_board(demo, err) : 0;
+    unsigned long port = find_files(demo, options, err) ? start_board(demo, err) : 0;
     if (!port || !write_config(demo, port, err)) {
         pp_demo_end(demo);
         return NULL;

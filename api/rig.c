@@ -8,7 +8,9 @@
 static struct pp_source_options source_options(const struct pp_options *options, struct pp_symbols *symbols)
 {
     struct pp_feature_request features = options->features;
-    features.exceptions |= options->context.kind != PP_ANYWHERE;
+    features.task_hotspots = options->context.kind == PP_IN_TASK;
+    features.tasks |= features.task_hotspots;
+    features.exceptions |= options->context.kind != PP_ANYWHERE && options->context.kind != PP_IN_TASK;
     return (struct pp_source_options){
         .target = options->target,
         .symbols = symbols,

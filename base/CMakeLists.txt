@@ -13,6 +13,7 @@ pp_library(pp_base
         utf16.c
         value.c
         warning.c
+        watch.c
         os/clock.c
         os/console.c
         os/file.c

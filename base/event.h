@@ -41,6 +41,9 @@ enum pp_event_kind {
     PP_EVENT_WARNING = 49,
     PP_EVENT_REGION = 50,       /* Names memory, as "NAME=START-END". Where two overlap the later one wins. */
     PP_EVENT_HANDLER_NAME = 51, /* The function that handles exception `detail`; "" if no ELF has it. */
+    /* Task `detail` is "task NAME" or "idle NAME". For PP_NO_TASK it is "rtos NAME", the kernel's. */
+    PP_EVENT_TASK_NAME = 53,
+    PP_EVENT_WATCH = 54, /* `detail` is a variable's number << 8 | a part of its description: base/watch.h. */
     /* `detail` is an index, and a later one replaces an earlier one. */
     PP_EVENT_COUNTER = 56,    /* "UNIT|EVENT|SPELLINGS|ROLE|STEP|SUM|NOTE" */
     PP_EVENT_METRIC = 57,     /* "NAME|TITLE|UNIT|FORMULA|COST|ADVICE" */
@@ -59,9 +62,22 @@ enum pp_event_kind {
      */
     PP_EVENT_TRACE_TIME = 80,
     /* An access that a DWT comparator saw. `detail` is made by pp_data_detail. Armv8-M may send only the low
-     * bytes of the PC, where the others are those of the comparator's address. */
+     * bytes of the PC, where the others are those of the comparator's address. A watched variable has
+     * its own number in place of the comparator's, and size 0 if only a part of it was accessed. */
     PP_EVENT_DATA_PC = 81,
     PP_EVENT_DATA_VALUE = 82,
+    /* A watched variable's bytes, as polled; `detail` as above. Those after the fourth come first. */
+    PP_EVENT_POLLED_VALUE = 83,
+    PP_EVENT_POLLED_UPPER = 84,
+
+    /* An RTOS. */
+    /* In the trace: task `detail`, whose control block is at `value`, was chosen. */
+    PP_EVENT_TASK_SWITCH = 112,
+    PP_EVENT_TASK_POLLS = 113, /* `value` polls found task `detail` to be the current one. */
+    PP_EVENT_MODE_POLLS = 114, /* `value` of `detail` polls found the core in a handler. */
+    /* A polled PC, between two polls of the current task. `detail` is the first of those, with flags. If they
+     * differ, `value` is the second, and not the PC. */
+    PP_EVENT_TASK_SAMPLE = 115,
 
     /* Imported spans, on lane `detail`: see base/lane_event.h. */
     PP_EVENT_SPAN_BEGIN = 144,
@@ -72,6 +88,14 @@ enum pp_event_kind {
 };
 
 #define PP_PC_HIDDEN UINT32_C(0xFFFFFFFF)
+
+enum {
+    PP_NO_TASK = 0, /* The kernel's pointer is NULL. */
+    PP_MOST_TASKS = 256,
+    PP_TASK_BITS = 0xFF,
+    PP_TASK_IN_HANDLER = 0x100,
+    PP_TASK_CHANGED = 0x200,
+};
 
 enum pp_exception_action {
     PP_EXCEPTION_ENTER = 1,

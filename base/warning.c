@@ -4,7 +4,8 @@ bool pp_warning_is_note(unsigned code)
 {
     return code == PP_WARN_POWER_DRAW || code == PP_WARN_SLEEP_STOPS_CLOCK ||
            code == PP_WARN_ALIASING_UNCHECKED || code == PP_WARN_CLEANED_UP ||
-           code == PP_WARN_SAMPLES_GAVE_WAY || code == PP_WARN_COUNTERS_ONLY || code == PP_WARN_TRACE_SOURCES;
+           code == PP_WARN_SAMPLES_GAVE_WAY || code == PP_WARN_COUNTERS_ONLY ||
+           code == PP_WARN_TRACE_SOURCES || code == PP_WARN_TASK_WITH_INTERRUPTS;
 }
 
 const char *pp_warning_name(unsigned code)
@@ -66,6 +67,16 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_UNKNOWN_UNITS] = "unknown_units",
         [PP_WARN_EVENTS_IGNORED] = "events_ignored",
         [PP_WARN_MANY_NAMES] = "many_names",
+        [PP_WARN_NO_TASKS] = "no_tasks",
+        [PP_WARN_TASKS_POLLED] = "tasks_polled",
+        [PP_WARN_TASKS_UNNAMED] = "tasks_unnamed",
+        [PP_WARN_TASK_CORRUPT] = "task_corrupt",
+        [PP_WARN_SWITCHES_LOST] = "switches_lost",
+        [PP_WARN_NO_VARIABLE] = "no_variable",
+        [PP_WARN_VARIABLES_POLLED] = "variables_polled",
+        [PP_WARN_ACCESSES_LOST] = "accesses_lost",
+        [PP_WARN_CACHE_BYPASSED] = "cache_bypassed",
+        [PP_WARN_TASK_WITH_INTERRUPTS] = "task_with_interrupts",
     };
     return code < PP_WARN_END && names[code] ? names[code] : "other";
 }

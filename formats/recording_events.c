@@ -136,8 +136,9 @@ static bool is_known(uint8_t kind)
            (kind >= PP_EVENT_SETTING && kind <= PP_EVENT_HANDLER_NAME) ||
            (kind >= PP_EVENT_LANE && kind <= PP_EVENT_SPAN_NOTE) ||
            (kind >= PP_EVENT_SPAN_BEGIN && kind <= PP_EVENT_LANE_VALUE) ||
-           (kind >= PP_EVENT_EXCEPTION && kind <= PP_EVENT_COUNTER_WRAP) ||
-           (kind >= PP_EVENT_TRACE_TIME && kind <= PP_EVENT_DATA_VALUE);
+           (kind >= PP_EVENT_EXCEPTION && kind <= PP_EVENT_COUNTER_WRAP) || kind == PP_EVENT_TASK_NAME ||
+           kind == PP_EVENT_WATCH || (kind >= PP_EVENT_TASK_SWITCH && kind <= PP_EVENT_TASK_SAMPLE) ||
+           (kind >= PP_EVENT_TRACE_TIME && kind <= PP_EVENT_POLLED_UPPER);
 }
 
 /* Completes an event that is no sample, and adds it. */

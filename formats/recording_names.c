@@ -95,7 +95,9 @@ bool pp_name_writer_note(struct pp_name_writer *writer, const struct pp_batch *b
 {
     for (size_t i = 0; i < batch->count; i++) {
         const struct pp_event *event = &batch->events[i];
-        bool has_pc = event->kind == PP_EVENT_SWO_PC || event->kind == PP_EVENT_POLLED_PC;
+        bool has_pc = event->kind == PP_EVENT_SWO_PC || event->kind == PP_EVENT_POLLED_PC ||
+                      event->kind == PP_EVENT_DATA_PC ||
+                      (event->kind == PP_EVENT_TASK_SAMPLE && !(event->detail & PP_TASK_CHANGED));
         if (has_pc && !note_pc(writer, event->value))
             return false;
     }

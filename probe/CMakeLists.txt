@@ -22,6 +22,7 @@ pp_library(pp_probe
         native/native.c
         native/swo_pump.c
         native/wire_clock.c
+        openocd/cache.c
         openocd/openocd.c
         openocd/rpc.c
         openocd/sampler.c

@@ -109,6 +109,9 @@ struct pp_probe_ops {
      */
     bool (*tune_wire)(struct pp_probe *probe, uint32_t core_hz, pp_error *err);
 
+    /* Optional: from now reads see what the core has written to its data cache. PP_E_UNSUPPORTED if not. */
+    bool (*use_cache)(struct pp_probe *probe, pp_error *err);
+
     /* Only on a probe opened with `jtag_only`: one clock for each bit of `tms` and `tdi`, least significant
      * first, with nothing added. `tdo` gets what the chip drove before each rising edge. */
     bool (*jtag_shift)(struct pp_probe *probe, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo,

@@ -24,10 +24,16 @@ pp_library(pp_profile
         sites.c
         stretches.c
         summary.c
+        task_counts.c
+        task_filter.c
+        task_names.c
+        tasks.c
         time_range.c
         timeline.c
         trace_clock.c
         units.c
+        value_plot.c
+        variables.c
         warnings.c
         counts/budget.c
         counts/figures.c

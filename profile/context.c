@@ -49,6 +49,7 @@ bool pp_context_filter_start(struct pp_context_filter *filter, const struct pp_c
     filter->placed = 0;
     filter->matched = false;
     memset(filter->verdicts, UNJUDGED, sizeof filter->verdicts);
+    pp_task_filter_start(&filter->task, wanted->kind == PP_IN_TASK ? wanted->name : "");
     pp_ledger_free(filter->ledger);
     filter->ledger = wanted->kind ? pp_ledger_new(whole->symbols, &whole->pace, whole->now_ns) : NULL;
     return filter->ledger || !wanted->kind;
@@ -122,6 +123,17 @@ static bool sets_pace(const struct pp_context_filter *filter, const struct pp_ev
     return event->kind >= PP_EVENT_CLOCK && event->kind <= PP_EVENT_GAP_END;
 }
 
+static bool admits_for_task(struct pp_context_filter *filter, const struct pp_event *event,
+                            struct pp_event *passed)
+{
+    *passed = *event;
+    if (event->kind == PP_EVENT_UNCLOCKED_SLEEP)
+        return filter->task.wants_idle;
+    bool maybe_in_handler = filter->traced && !(filter->known && filter->exception == PP_THREAD_MODE);
+    return sets_pace(filter, event) ||
+           pp_task_filter_admits(&filter->task, passed, maybe_in_handler, &filter->placed);
+}
+
 void pp_context_filter_add(struct pp_context_filter *filter, const struct pp_batch *batch)
 {
     struct pp_event passed[SLICE_EVENTS];
@@ -132,10 +144,13 @@ void pp_context_filter_add(struct pp_context_filter *filter, const struct pp_bat
             if (!pp_handler_names_take(&filter->names, batch, event) && filter->ledger)
                 filter->ledger->out_of_memory = true;
         }
+        pp_task_filter_follow(&filter->task, batch, event);
         if (!filter->ledger)
             continue;
         follow(filter, event);
-        if (pp_event_is_sample(event) ? admits_sample(filter, event) : sets_pace(filter, event))
+        if (filter->wanted.kind == PP_IN_TASK)
+            slice.count += admits_for_task(filter, event, &passed[slice.count]);
+        else if (pp_event_is_sample(event) ? admits_sample(filter, event) : sets_pace(filter, event))
             passed[slice.count++] = *event;
         if (slice.count == SLICE_EVENTS) {
             pp_ledger_add(filter->ledger, &slice, NULL);
@@ -158,13 +173,20 @@ void pp_context_filter_describe(struct pp_context_filter *filter, const struct p
     filter->ledger->lost_in_chip = (uint64_t)(lost * (double)passed->total / arrived);
     summary->context = filter->wanted;
     summary->placed_samples = filter->placed;
-    summary->samples.total = passed->total;
-    summary->samples.sleep = passed->sleep;
+    const struct pp_tally *used = passed->total ? passed : &filter->ledger->tallies[PP_SAMPLER_POLLING];
+    summary->samples.total = used->total;
+    summary->samples.sleep = used->sleep;
 }
 
 bool pp_context_filter_warn(const struct pp_context_filter *filter, bool aliased, struct pp_summary *summary)
 {
     const char *title = pp_context_title(&filter->wanted);
+    bool by_swo = filter->ledger->tallies[PP_SAMPLER_SWO].total;
+    if (filter->wanted.kind == PP_IN_TASK &&
+        !pp_task_filter_warn(&filter->task, by_swo, filter->traced, summary))
+        return false;
+    if (filter->wanted.kind == PP_IN_TASK && !by_swo)
+        return true;
     if (summary->samples.total)
         return !aliased ||
                pp_summary_warn(

@@ -3,6 +3,7 @@
 #include "profile/handler_names.h"
 #include "profile/ledger.h"
 #include "profile/summary.h"
+#include "profile/task_filter.h"
 
 /* Follows where the core is, by the order of the events alone. Start with one that is all zeros. */
 struct pp_context_filter {
@@ -16,6 +17,7 @@ struct pp_context_filter {
     bool traced;     /* Some event has told of a context. */
     bool matched;    /* One of the kind wanted. */
     uint64_t placed; /* Samples whose context was known. */
+    struct pp_task_filter task;
 };
 
 /* Counts afresh, from where `whole` is now. False if memory ran out. */

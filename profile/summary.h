@@ -19,12 +19,14 @@ enum pp_context_kind {
     PP_IN_THREAD_MODE,
     PP_IN_HANDLER_MODE,
     PP_IN_HANDLER,
+    PP_IN_TASK,
 };
 
 /* Where samples must have been taken to count among the hotspots. */
 struct pp_context {
     enum pp_context_kind kind;
-    char name[128]; /* Of a handler: its function, its exception ("SysTick", "IRQ 28") or its number. */
+    char name[128]; /* Of a task, or a handler: its function, its exception ("SysTick", "IRQ 28") or its
+                       number. */
 };
 
 /* "thread", "handlers", or a handler's name. False if the text is blank or too long. */
@@ -111,7 +113,8 @@ struct pp_summary {
     uint64_t overflows;
     uint64_t halts;
     double halted_s;
-    struct pp_share sleep; /* Of all the time. The CPU load is the rest. */
+    struct pp_share sleep; /* Of all the time. */
+    struct pp_share idle;  /* An RTOS's idle task's share, if that is more than the sleep; else 0. */
 
     /* The load in each of the latest half seconds, oldest first; negative where nothing was sampled. */
     float load_history[PP_LOAD_HISTORY];
@@ -133,6 +136,8 @@ struct pp_summary {
     const struct pp_exception_summary *exceptions;
     const struct pp_text_summary *text;
     struct pp_count_summary counts; /* Of every unit, in the first core's summary. */
+    const struct pp_task_summary *tasks;
+    const struct pp_variable_summary *variables;
 
     struct pp_row *functions; /* The rows by function, whatever the grouping. */
     size_t function_count;
@@ -152,6 +157,13 @@ static inline bool pp_summary_is_counts_only(const struct pp_summary *summary)
 
 /* NULL is harmless. */
 void pp_summary_free(struct pp_summary *summary);
+
+/* The CPU load: the time that is neither sleep nor an RTOS's idle task's. */
+static inline struct pp_share pp_summary_load(const struct pp_summary *summary)
+{
+    struct pp_share idle = summary->idle.value > 0 ? summary->idle : summary->sleep;
+    return (struct pp_share){1 - idle.value, 1 - idle.high, 1 - idle.low};
+}
 
 /* The summary of that core, or else the first. */
 const struct pp_summary *pp_summary_of_core(const struct pp_summary *summaries, unsigned core);

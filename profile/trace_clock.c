@@ -85,6 +85,7 @@ static void take_event(struct pp_trace_clock *clock, const struct pp_batch *batc
     case PP_EVENT_ITM_WRITE:
     case PP_EVENT_DATA_PC:
     case PP_EVENT_DATA_VALUE:
+    case PP_EVENT_TASK_SWITCH:
         hold(clock, event, sink);
         break;
     case PP_EVENT_TRACE_TIME:

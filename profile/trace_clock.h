@@ -47,7 +47,7 @@ struct pp_trace_clock {
     size_t held_count;
 };
 
-/* Passes on SWO samples, exceptions, ITM writes, data trace and breaks. */
+/* Passes on SWO samples, exceptions, ITM writes, data trace, task switches and breaks. */
 void pp_trace_clock_add(struct pp_trace_clock *clock, const struct pp_batch *batch,
                         struct pp_dated_sink sink);
 

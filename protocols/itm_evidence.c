@@ -10,6 +10,9 @@ enum {
     RECENT_VALUES = 16,
     LOW_PORTS = 8,
     END_OF_ON_CHIP_MEMORY = 0x40000000,
+    START_OF_RAM = 0x10000000,
+    COMPARATOR_BITS = 0x30,
+    IDLE_TIMESTAMP = 1999999, /* What cores send when they have had no packet to date. */
 };
 
 static unsigned weigh_pc(struct pp_itm_evidence *evidence, uint32_t pc, const struct pp_pc_filter *filter)
@@ -30,6 +33,28 @@ static unsigned weigh_data_pc(struct pp_itm_evidence *evidence, const struct pp_
     bool is_whole_pc = packet->size == PP_ITM_PC_BYTES && !(packet->value & 1) &&
                        (packet->value < END_OF_ON_CHIP_MEMORY || pp_pc_filter_knows(filter, packet->value));
     return is_whole_pc && weigh_pc(evidence, packet->value, filter) > 0 ? PP_EVIDENCE_EXCEPTION : 0;
+}
+
+static bool completes_access(const struct pp_itm_evidence *evidence, const struct pp_itm_packet *value)
+{
+    return evidence->data_pc_header && !((evidence->data_pc_header ^ value->header) & COMPARATOR_BITS);
+}
+
+/* With an RTOS's current task traced, a stream can be nothing but a few pointers and their timestamps. */
+static unsigned weigh_data_value(struct pp_itm_evidence *evidence, const struct pp_itm_packet *packet)
+{
+    uint32_t word = packet->value, area = (word >> PP_AREA_SHIFT) + 1;
+    if (packet->size != PP_ITM_PC_BYTES)
+        return 0;
+    bool repeated = word == evidence->last_word;
+    evidence->last_word = word;
+    if (word % 4 || word < START_OF_RAM)
+        return 0;
+    if (area == evidence->pointer_areas[0] || area == evidence->pointer_areas[1])
+        return repeated ? REPEATED_PORT : PP_EVIDENCE_EXCEPTION;
+    evidence->pointer_areas[1] = evidence->pointer_areas[0];
+    evidence->pointer_areas[0] = area;
+    return 0;
 }
 
 static bool is_text(const struct pp_itm_packet *packet)
@@ -81,6 +106,9 @@ static unsigned weigh(struct pp_itm_evidence *evidence, const struct pp_itm_pack
         return weigh_pc(evidence, packet->value, filter);
     case PP_ITM_DATA_PC:
         return weigh_data_pc(evidence, packet, filter);
+    case PP_ITM_DATA_VALUE:
+        return completes_access(evidence, packet) ? PP_EVIDENCE_EXCEPTION
+                                                  : weigh_data_value(evidence, packet);
     case PP_ITM_SLEEP:
         return PP_EVIDENCE_SLEEP;
     case PP_ITM_EXCEPTION:
@@ -94,6 +122,8 @@ static unsigned weigh(struct pp_itm_evidence *evidence, const struct pp_itm_pack
     case PP_ITM_WRITE:
         return weigh_write(evidence, packet);
     case PP_ITM_LOCAL_TIME:
+        if (packet->value == IDLE_TIMESTAMP)
+            return PP_EVIDENCE_KNOWN_PC;
         return evidence->after_new_data ? TIME_AFTER_DATA : 0;
     default:
         return 0;
@@ -103,6 +133,8 @@ static unsigned weigh(struct pp_itm_evidence *evidence, const struct pp_itm_pack
 void pp_itm_weigh(struct pp_itm_evidence *evidence, const struct pp_itm_packet *packet,
                   const struct pp_pc_filter *filter)
 {
-    evidence->bits += weigh(evidence, packet, filter);
+    unsigned bits = weigh(evidence, packet, filter);
+    evidence->bits += bits;
+    evidence->data_pc_header = packet->type == PP_ITM_DATA_PC && bits ? packet->header : 0;
     evidence->after_new_data = packet->type == PP_ITM_DATA_VALUE && is_new_value(evidence, packet->value);
 }

@@ -67,7 +67,8 @@ static bool can_begin_run(const struct pp_itm_stream *stream, const struct pp_it
                (output->totals.samples == 0 && packet->header < 0x40);
     case PP_ITM_DATA_PC:
     case PP_ITM_DATA_VALUE:
-        return output->totals.samples == 0 && packet->size == PP_ITM_PC_BYTES;
+        return (output->totals.samples == 0 || stream->context.pointer_areas[0]) &&
+               packet->size == PP_ITM_PC_BYTES;
     case PP_ITM_SLEEP:
     case PP_ITM_PC_HIDDEN:
     case PP_ITM_EXCEPTION:

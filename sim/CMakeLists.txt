@@ -17,7 +17,7 @@ target_compile_options(sim_board PRIVATE -O2 -fvisibility=hidden)
 
 # The same with cores that run their firmware.
 add_library(sim_live STATIC live.c core/cpu.c core/emulator.c core/timing.c program/loader.c)
-target_sources(sim_live PRIVATE core/data_hooks.c core/flow.c core/instruction.c)
+target_sources(sim_live PRIVATE core/data_hooks.c core/flow.c core/instruction.c core/task_truth.c)
 target_link_libraries(sim_live PUBLIC sim_board PkgConfig::SIM_LIBRARIES)
 target_compile_options(sim_live PRIVATE -O2 -fvisibility=hidden)
 

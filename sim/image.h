@@ -20,6 +20,7 @@ struct image_function {
 
 struct image {
     uint8_t flash[FLASH_BYTES];
+    uint32_t current_task; /* where pxCurrentTCB is; 0 without an RTOS */
     uint32_t function_count;
     struct image_function functions[MAX_FUNCTIONS]; /* in order of address */
 };

@@ -46,6 +46,20 @@ struct sim_link_counts {
     uint64_t pcsr_reads, round_trips;
 };
 
+/* A FreeRTOS task, by its name. Its cycles are those in thread mode, sleep included. */
+struct sim_task {
+    char name[17];
+    uint64_t cycles, switches; /* to it */
+    uint64_t longest_run;      /* from its first cycle to its last, with the handlers between them */
+};
+
+struct sim_task_truth {
+    struct sim_task tasks[SIM_MAX_LISTED];
+    size_t count;
+    size_t running; /* one more than its index; 0 before any */
+    uint64_t run_began;
+};
+
 struct sim_core_truth {
     struct sim_profile profile;
     uint64_t halts, pcsr_reads;
@@ -62,6 +76,7 @@ struct sim_truth {
     struct sim_swo_counts swo;
     struct sim_link_counts link;
     struct sim_trace_truth trace;
+    struct sim_task_truth rtos;
     struct sim_stray_write stray_writes[SIM_MAX_LISTED];
     size_t stray_write_count;
     const char *hazards[SIM_MAX_LISTED];

@@ -6,6 +6,7 @@ pp_library(pp_targets
         chip.c
         chip_steps.c
         journal.c
+        rtos.c
         source.c
         counters/event_table.c
         counters/gate.c
@@ -18,10 +19,12 @@ pp_library(pp_targets
         cortex_m/capture.c
         cortex_m/clock_meter.c
         cortex_m/clock_watch.c
+        cortex_m/comparators.c
         cortex_m/core.c
         cortex_m/core_set.c
         cortex_m/cortex_m.c
         cortex_m/counters.c
+        cortex_m/data_memory.c
         cortex_m/disruptions.c
         cortex_m/dwt_counters.c
         cortex_m/exception_trace.c
@@ -40,7 +43,10 @@ pp_library(pp_targets
         cortex_m/swo_pilot.c
         cortex_m/swo_plan.c
         cortex_m/swo_stream.c
+        cortex_m/task_roster.c
+        cortex_m/task_trace.c
         cortex_m/tick_meter.c
+        cortex_m/variable_watch.c
         k3/bank.c
         k3/block.c
         k3/ctset.c
@@ -67,3 +73,5 @@ file(GLOB chip_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/targets/*.i
 pp_embed(pp_targets pp_chip_files ${chip_files})
 file(GLOB event_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/events/*.ini)
 pp_embed(pp_targets pp_event_files ${event_files})
+file(GLOB rtos_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/rtos/*.ini)
+pp_embed(pp_targets pp_rtos_files ${rtos_files})

@@ -6,4 +6,8 @@
 struct pp_feature_request {
     bool exceptions;
     uint32_t itm_ports; /* A bit for each stimulus port to open for the firmware. */
+    bool tasks;
+    bool task_hotspots;         /* These need SWO samples, so some are kept. */
+    const char *const *watches; /* Variables, as --watch takes them; ended by NULL. May be NULL. */
+    bool beside_first_core;     /* Set by the capture: another core of the chip is captured too, and leads. */
 };

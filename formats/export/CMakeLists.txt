@@ -10,7 +10,11 @@ pp_library(pp_export
         json_exceptions.c
         json_itm.c
         run.c
+        json_tasks.c
+        json_variables.c
         text.c
         text_exceptions.c
         text_itm.c
+        text_tasks.c
+        text_variables.c
     LINK pp_profile PkgConfig::JANSSON)

@@ -11,6 +11,8 @@ enum {
 
 static void (*const PARTS[])(struct writer *w, const struct pp_summary *core) = {
     pp_json_exceptions,
+    pp_json_tasks,
+    pp_json_variables,
     pp_json_itm,
 };
 

@@ -21,6 +21,8 @@ enum {
 
 static void (*const PARTS[])(const struct pp_summary *core, const char *of_core, struct pp_buffer *out) = {
     pp_text_exceptions,
+    pp_text_tasks,
+    pp_text_variables,
     pp_text_itm,
 };
 
@@ -155,8 +157,7 @@ static void write_samples(const struct pp_summary *summary, struct pp_buffer *ou
     pp_buffer_printf(out, "\n");
     if (!summary->samples.total || summary->load_unknown)
         return;
-    struct pp_share sleep = summary->sleep;
-    struct pp_share load = in_percent((struct pp_share){1 - sleep.value, 1 - sleep.high, 1 - sleep.low});
+    struct pp_share load = in_percent(pp_summary_load(summary));
     write_label(out, "CPU load");
     pp_buffer_printf(out, "%.2f%% (%.2f - %.2f)\n", load.value, load.low, load.high);
 }

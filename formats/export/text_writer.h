@@ -14,3 +14,5 @@ struct pp_figure pp_grouped(uint64_t count);
  * otherwise begins with a blank line. `of_core` is "", or " on core 1" where there are several. */
 void pp_text_exceptions(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
 void pp_text_itm(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
+void pp_text_tasks(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
+void pp_text_variables(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);

@@ -381,6 +381,14 @@ static void close_probe(struct pp_probe *probe)
     free(native);
 }
 
+/* The port of a core that may have a cache is cacheable from the start. */
+static bool use_cache(struct pp_probe *probe, pp_error *err)
+{
+    (void)probe;
+    (void)err;
+    return true;
+}
+
 static const struct pp_probe_ops swd_operations = {
     .close = close_probe,
     .read = read_words,
@@ -396,6 +404,7 @@ static const struct pp_probe_ops swd_operations = {
     .reconnect = reconnect,
     .select_port = select_port,
     .tune_wire = tune_wire,
+    .use_cache = use_cache,
 };
 
 static const struct pp_probe_ops jtag_operations = {

@@ -8,6 +8,7 @@
 #include "base/os/clock.h"
 #include "base/os/path.h"
 #include "base/text.h"
+#include "probe/openocd/cache.h"
 #include "probe/openocd/rpc.h"
 #include "probe/openocd/sampler.h"
 #include "probe/openocd/scans.h"
@@ -29,6 +30,7 @@ struct openocd {
     struct pp_openocd_sampler *sampler; /* NULL where `profile` gains nothing. */
     struct pp_openocd_targets targets;
     uint32_t earlier_khz; /* The adapter's speed, if we changed it. */
+    struct pp_buffer cache_undoing;
     bool on_jtag;
 };
 
@@ -154,6 +156,11 @@ static bool select_port(struct pp_probe *probe, struct pp_access_port port, pp_e
     return pp_openocd_targets_select(&openocd->targets, openocd->rpc, port, &probe->info, err);
 }
 
+static bool use_cache(struct pp_probe *probe, pp_error *err)
+{
+    return pp_openocd_cache_use(&openocd_of(probe)->cache_undoing, openocd_of(probe)->rpc, &probe->info, err);
+}
+
 static void close_probe(struct pp_probe *probe)
 {
     struct openocd *openocd = openocd_of(probe);
@@ -161,6 +168,7 @@ static void close_probe(struct pp_probe *probe)
         swo_stop(probe, NULL);
     if (openocd->earlier_khz)
         pp_rpc_call(openocd->rpc, NULL, "adapter speed %" PRIu32, openocd->earlier_khz);
+    pp_openocd_cache_leave(&openocd->cache_undoing, openocd->rpc);
     pp_rpc_close(openocd->rpc);
     pp_process_end(openocd->server);
     pp_openocd_sampler_free(openocd->sampler);
@@ -183,6 +191,7 @@ static const struct pp_probe_ops operations = {
     .take_news = take_news,
     .reconnect = reconnect,
     .select_port = select_port,
+    .use_cache = use_cache,
 };
 
 static bool jtag_scan(struct pp_probe *probe, struct pp_jtag_scan *scans, size_t count, pp_error *err)

@@ -8,6 +8,7 @@
 #include "sim/core/data_hooks.h"
 #include "sim/core/flow.h"
 #include "sim/core/instruction.h"
+#include "sim/core/task_truth.h"
 
 #define LOWEST_EXC_RETURN 0xFFFFFFE0U
 
@@ -293,8 +294,14 @@ static void run_until(struct emulator *emulator, uint64_t cycle, bool stepping)
     if (data_hooks_update(&emulator->data_hooks, emulator->cpu.uc))
         forget_translations(emulator);
     choose_hook(emulator, stepping || emulator->breakpoints);
-    while (emulator->core.cycle < cycle && !emulator->chip->requests)
+    const struct nvic *nvic = &emulator->chip->system.nvic;
+    while (emulator->core.cycle < cycle && !emulator->chip->requests) {
+        uint64_t began = emulator->core.cycle;
+        bool in_thread = !nvic->current;
         proceed(emulator);
+        if (in_thread && !nvic->current)
+            task_truth_add(emulator->chip, began, emulator->core.cycle);
+    }
 }
 
 static void run(struct core *core, uint64_t cycle)

@@ -58,6 +58,8 @@ static bool load_functions(Elf *elf, bool weak, struct image *image)
         for (size_t i = 0; data && i < data->d_size / sizeof(Elf32_Sym); i++) {
             const Elf32_Sym *symbol = (const Elf32_Sym *)data->d_buf + i;
             const char *name = elf_strptr(elf, header->sh_link, symbol->st_name);
+            if (name && strcmp(name, "pxCurrentTCB") == 0)
+                image->current_task = symbol->st_value;
             if (name && ELF32_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size &&
                 (ELF32_ST_BIND(symbol->st_info) == STB_WEAK) == weak && !add_function(image, symbol, name))
                 return false;

@@ -56,6 +56,21 @@ static json_t *cores_json(const struct sim_truth *truth)
     return cores;
 }
 
+static json_t *tasks_json(const struct sim_truth *truth)
+{
+    json_t *tasks = json_array();
+    for (const struct sim_task *task = truth->rtos.tasks; task < truth->rtos.tasks + truth->rtos.count;
+         task++) {
+        json_t *object = json_pack("{ss sf}", "name", task->name, "share",
+                                   (double)task->cycles / fmax((double)truth->overall.cycles, 1));
+        set_count(object, "cycles", task->cycles);
+        set_count(object, "switches", task->switches);
+        set_count(object, "longest_run", task->longest_run);
+        json_array_append_new(tasks, object);
+    }
+    return tasks;
+}
+
 static void add_lists(json_t *root, const struct sim_truth *truth)
 {
     json_t *strays = json_array(), *hazards = json_array(), *changes = json_array();
@@ -95,6 +110,8 @@ bool truth_write_json(const char *path, const struct sim_truth *truth, struct gu
     set_count(root, "writes_while_halted", truth->writes_while_halted);
     json_object_set_new(root, "cores", cores_json(truth));
     add_lists(root, truth);
+    if (truth->rtos.count)
+        json_object_set_new(root, "tasks", tasks_json(truth));
     json_object_set_new(root, "swo", swo_json(&truth->swo));
     json_object_set_new(root, "link", link_json(&truth->link, pace.wire_hz));
     set_count(root, "itm_bytes_written", truth->itm_bytes_written);

@@ -82,7 +82,8 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
     capture->clock.given_hz = options->clock_hz;
     capture->swo.baud = options->baud;
     capture->swo.samples_per_s = capture->swo.events_only ? 0 : options->samples_per_s;
-    capture->swo.keeps_samples = options->method == PP_METHOD_SWO || options->samples_per_s;
+    capture->swo.keeps_samples =
+        options->method == PP_METHOD_SWO || options->samples_per_s || options->features.task_hotspots;
     capture->damage = SET_UP_LOST;
     struct pp_batch notes = pp_event_list_batch(&core->notes, PP_TIMES_ESTIMATED, 0);
     pp_event_list_add_batch(&capture->run.events, &notes);

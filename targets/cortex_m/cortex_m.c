@@ -51,6 +51,7 @@ static void *start_sampler(struct pp_attachment *attachment, const struct pp_cou
     struct pp_capture *first = pp_capture_new(core, &capture_options, err);
     capture_options.follows = first;
     capture_options.clock_hz = 0;
+    capture_options.features.beside_first_core = true;
     while (capture_options.follows && (core = core->next)) {
         capture_options.seed++;
         capture_options.follows = pp_capture_new(core, &capture_options, err);

@@ -35,6 +35,8 @@ struct pp_feature {
     bool needs_trace; /* It can do nothing without SWO. */
     /* Its packets cannot be estimated from a part of them. They get timestamps, and PC samples give way. */
     bool sends_events;
+    /* One event of it nearly fills the chip's queue, so that a PC sample beside it would be its loss. */
+    bool fills_queue;
 
     /* Once, before the target is touched: looks things up in the ELF. */
     bool (*start)(void *state, pp_error *err);
@@ -48,6 +50,10 @@ struct pp_feature {
      * journal group is PP_CHANGE_SAMPLING. */
     bool (*arm)(void *state, pp_error *err);
 
+    /* May change the events of each piece of the trace, to say what they mean. It comes before `take_trace`.
+     */
+    bool (*translate)(void *state, struct pp_event *events, size_t count, pp_error *err);
+
     /* Sees each piece of the trace just before it joins run->events, so what it adds comes first. */
     bool (*take_trace)(void *state, const struct pp_batch *trace, pp_error *err);
 
@@ -60,3 +66,4 @@ struct pp_feature {
 };
 
 extern const struct pp_feature pp_exception_feature, pp_itm_port_feature;
+extern const struct pp_feature pp_task_feature, pp_variable_feature;

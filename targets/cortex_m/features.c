@@ -9,6 +9,8 @@
 static const struct pp_feature *const FEATURES[] = {
     &pp_exception_feature,
     &pp_itm_port_feature,
+    &pp_task_feature, /* Before the variables, for the first choice of a comparator. */
+    &pp_variable_feature,
 };
 
 _Static_assert(PP_COUNT(FEATURES) <= PP_MOST_FEATURES, "each needs a place for its state");
@@ -134,6 +136,17 @@ bool pp_features_arm(struct pp_features *features, pp_error *err)
     return true;
 }
 
+bool pp_features_translate(struct pp_features *features, struct pp_event_list *trace, pp_error *err)
+{
+    pp_error cause;
+    for (size_t i = 0; i < PP_COUNT(FEATURES); i++)
+        if (active(features, i) && FEATURES[i]->translate &&
+            !FEATURES[i]->translate(active(features, i), trace->events, trace->count, &cause) &&
+            !survive(features, i, &cause, err))
+            return false;
+    return true;
+}
+
 bool pp_features_take_trace(struct pp_features *features, const struct pp_batch *trace, pp_error *err)
 {
     pp_error cause;
@@ -171,6 +184,14 @@ bool pp_features_send_events(const struct pp_features *features)
 {
     for (size_t i = 0; i < PP_COUNT(FEATURES); i++)
         if (active(features, i) && FEATURES[i]->sends_events)
+            return true;
+    return false;
+}
+
+bool pp_features_fill_queue(const struct pp_features *features)
+{
+    for (size_t i = 0; i < PP_COUNT(FEATURES); i++)
+        if (active(features, i) && FEATURES[i]->fills_queue)
             return true;
     return false;
 }

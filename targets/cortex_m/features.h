@@ -31,12 +31,14 @@ void pp_features_free(struct pp_features *features);
 bool pp_features_undo(struct pp_features *features, pp_error *err);
 bool pp_features_set_up(struct pp_features *features, pp_error *err);
 bool pp_features_arm(struct pp_features *features, pp_error *err);
+bool pp_features_translate(struct pp_features *features, struct pp_event_list *trace, pp_error *err);
 bool pp_features_take_trace(struct pp_features *features, const struct pp_batch *trace, pp_error *err);
 bool pp_features_step(struct pp_features *features, enum pp_trace_state trace, uint64_t leeway_ns,
                       pp_error *err);
 bool pp_features_finish(struct pp_features *features, pp_error *err);
 
 bool pp_features_send_events(const struct pp_features *features);
+bool pp_features_fill_queue(const struct pp_features *features);
 
 /* Sets aside those that need SWO. `why` is a sentence. */
 void pp_features_lose_trace(struct pp_features *features, const char *why);

@@ -30,10 +30,10 @@ static void restart_ledger(struct pp_swo_stream *stream)
     stream->skip_step = true;
 }
 
-static bool choose_period(struct pp_swo_stream *stream, pp_error *err)
+static bool choose_period(struct pp_swo_stream *stream, const struct pp_run_context *run, pp_error *err)
 {
     const struct pp_swo_settings *settings = &stream->settings;
-    if (settings->events_only) {
+    if (settings->events_only || (!settings->keeps_samples && pp_features_fill_queue(run->features))) {
         stream->period_cycles = 0;
         return true;
     }
@@ -63,7 +63,7 @@ bool pp_swo_stream_open(struct pp_swo_stream *stream, struct pp_run_context *run
     while (!exact && !info->swo_shared && baud < pp_swo_least_baud(settings->core_hz))
         baud *= 2;
     if (!pp_swo_output_open(run->core, settings->trace_hz, baud, exact, &stream->link, err) ||
-        !choose_period(stream, err))
+        !choose_period(stream, run, err))
         return false;
 
     const struct pp_trace_options options = {
@@ -115,7 +115,9 @@ static bool pass_on_decoded(struct pp_swo_stream *stream, struct pp_run_context 
     }
     stream->drains_near_overrun -= stream->drains_near_overrun != 0;
     struct pp_batch batch = pp_event_list_batch(&stream->decoded, PP_TIMES_ESTIMATED, 0);
-    bool ok = !stream->speaking || !batch.count || pp_features_take_trace(run->features, &batch, err);
+    bool ok = !stream->speaking || !batch.count ||
+              (pp_features_translate(run->features, &stream->decoded, err) &&
+               pp_features_take_trace(run->features, &batch, err));
     if (stream->speaking)
         pp_event_list_add_batch(&run->events, &batch);
     pp_event_list_clear(&stream->decoded);

@@ -2,6 +2,9 @@ pp_library(tape_probe SOURCES tape_probe.c LINK pp_probe sim_board)
 
 pp_test(tick_meter LINK pp_targets)
 
+pp_test(task_figures LINK tape_probe sim_live pp_targets pp_profile)
+add_dependencies(task_figures_test firmware)
+
 foreach(name periodic_figures sleep_and_loss_figures)
     pp_test(${name} SOURCES trial.c LINK tape_probe pp_targets pp_profile)
 endforeach()

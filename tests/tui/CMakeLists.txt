@@ -10,3 +10,4 @@ set_tests_properties(fixture.records_the_demo_for_the_view PROPERTIES FIXTURES_S
 pp_script_test(cores_test.sh)
 pp_script_test(counters_test.sh)
 pp_script_test(am275x_view_test.sh)
+pp_script_test(tasks_view_test.sh)

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/os/clock.h"
 #include "base/text.h"
+#include "base/watch.h"
 #include "formats/input.h"
 #include "profile/counts/budget.h"
 
@@ -78,6 +79,22 @@ static bool read_moment(const struct option *option, void *field, const char *te
 static bool read_context(const struct option *option, void *field, const char *text, pp_error *err)
 {
     return pp_context_parse(text, field) || refuse(option, text, "thread, handlers or a handler's name", err);
+}
+
+static bool read_task(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    struct pp_context *context = field;
+    if (!pp_context_parse(text, context))
+        return refuse(option, text, "a task's name", err);
+    context->kind = PP_IN_TASK;
+    return true;
+}
+
+static bool read_watch(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    if (((struct pp_word_list *)field)->count == PP_MOST_WATCHES)
+        return pp_fail(err, PP_E_ARGUMENT, "at most %d variables can be watched", PP_MOST_WATCHES);
+    return *text ? pp_word_list_add(field, text, err) : refuse(option, text, "a variable's name", err);
 }
 
 static bool read_port(const struct option *option, void *field, const char *text, pp_error *err)
@@ -184,6 +201,9 @@ static const struct option options[] = {
      "of the debug wire; speeds up polling"},
     {"--exceptions", "", NULL, SAMPLING, read_flag, FIELD(options.features.exceptions),
      "count and time every interrupt"},
+    {"--tasks", "", NULL, SAMPLING, read_flag, FIELD(options.features.tasks), "follow the RTOS's tasks"},
+    {"--watch", "", "VAR[:r]", SAMPLING, read_watch, FIELD(watches),
+     "follow a variable's writes or reads (repeatable)"},
     {"--itm-port", "", "N", SAMPLING, read_port, FIELD(options.features.itm_ports),
      "let the firmware print to it (repeatable)"},
     {"--allow-halt", "", NULL, SAMPLING, read_flag, FIELD(options.allow_halt),
@@ -217,6 +237,7 @@ static const struct option options[] = {
     {"--awake", "", NULL, SHOWING, read_flag, FIELD(summary.awake), "shares of the time awake"},
     {"--in", "", "thread|handlers|NAME", SHOWING, read_context, FIELD(options.context),
      "hotspots of that mode or handler alone"},
+    {"--task", "", "NAME", SHOWING, read_task, FIELD(options.context), "hotspots of that RTOS task alone"},
     {"--from", "", "TIME", READING, read_moment, FIELD(options.range.from_ns),
      "leave out a recording's start"},
     {"--to", "", "TIME", READING, read_duration, FIELD(options.range.to_ns), "leave out its end"},
@@ -286,6 +307,7 @@ bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enu
     *arguments = (struct pp_arguments){0};
     arguments->options.elf_paths = arguments->elfs.items;
     arguments->options.regions = arguments->regions.items;
+    arguments->options.features.watches = arguments->watches.items;
     arguments->options.probe.openocd_files = arguments->openocd_files.items;
     struct pp_count_request *counting = &arguments->options.counting;
     counting->events = arguments->events.items;

@@ -26,7 +26,7 @@ struct pp_arguments {
     const struct pp_export_format *format; /* NULL if not given. */
     struct pp_export_options export;
     const char *output;
-    struct pp_word_list operands, elfs, regions, source_maps, openocd_files;
+    struct pp_word_list operands, elfs, regions, source_maps, watches, openocd_files;
     struct pp_word_list events, event_files, alarms;
     bool help;
 };

@@ -23,7 +23,9 @@ pp_library(pp_tui
         table.c
         table_screen.c
         tabs.c
+        tasks_tab.c
         theme.c
         tui.c
+        variables_tab.c
         warnings_screen.c
     LINK pp_api PkgConfig::NCURSESW)

@@ -181,7 +181,7 @@ static bool knows_load(const struct pp_summary *summary)
 static void draw_load(struct pp_pen *pen, const struct pp_summary *summary)
 {
     if (knows_load(summary))
-        pp_pen_text(pen, PP_STYLE_STRONG, pp_percent(1 - summary->sleep.value).text);
+        pp_pen_text(pen, PP_STYLE_STRONG, pp_percent(pp_summary_load(summary).value).text);
     else
         draw_unknown(pen);
 }
@@ -204,7 +204,7 @@ static void draw_history(struct pp_pen *pen, const struct pp_summary *summary)
 static void draw_load_in_full(struct pp_pen *pen, const struct pp_summary *summary)
 {
     struct pp_pen figures = pp_pen_left(pen, (int)strlen("99.99% (99.99-99.99) "));
-    struct pp_share load = {1 - summary->sleep.value, 1 - summary->sleep.high, 1 - summary->sleep.low};
+    struct pp_share load = pp_summary_load(summary);
     draw_load(&figures, summary);
     if (knows_load(summary))
         pp_pen_printf(&figures, PP_STYLE_FAINT, " (%s)", pp_interval(load).text);

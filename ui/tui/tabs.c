@@ -19,11 +19,13 @@ static bool may_have_samples(const struct pp_summary *cores)
 
 static const struct pp_tab hotspots = {.screen = &pp_table_screen, .is_offered = may_have_samples};
 
-extern const struct pp_tab pp_counters_tab;
+extern const struct pp_tab pp_counters_tab, pp_tasks_tab, pp_variables_tab;
 
 static const struct pp_tab *const tabs[] = {
     &hotspots,
     &pp_counters_tab,
+    &pp_tasks_tab,
+    &pp_variables_tab,
 };
 
 _Static_assert(PP_COUNT(tabs) <= PP_MOST_TABS, "each tab has a digit");
