@@ -39,7 +39,8 @@ static double short_pulse(struct pp_edges edges, struct workspace *space)
     for (size_t i = 0; i < count; i++)
         space->widths[i] = edges.times_ps[i + 1] - edges.times_ps[i];
     qsort(space->widths, count, sizeof *space->widths, compare_widths);
-    return (double)space->widths[count / GLITCH_SHARE];
+    int64_t width_ps = space->widths[count / GLITCH_SHARE];
+    return (double)width_ps;
 }
 
 /* A clock or a PWM output frames well at many rates, and it is slow to show that none of them gives trace. */
@@ -124,7 +125,7 @@ static bool survey_code(struct pp_edges edges, enum pp_line_code code, uint32_t 
         most_ps = step_ps * (1 + stated_baud_tolerance);
     }
     struct pp_edges few = {edges.times_ps, PP_MIN(edges.count, SCAN_EDGES), edges.first_rises};
-    double costs[MOST_STEPS];
+    double costs[MOST_STEPS] = {0};
     size_t count = (size_t)(log(most_ps / least_ps) / log(scan_ratio)) + 1;
     for (size_t i = 0; i < count; i++) {
         struct pp_line_timing timing = {code, least_ps * pow(scan_ratio, (double)i), 0};

@@ -98,7 +98,9 @@ static bool begin_channel(struct pp_channel *channel, bool level, pp_error *err)
     channel->level = channel->first_level = level;
     channel->held_ps = malloc(BLOCK_EDGES * sizeof *channel->held_ps);
     channel->has_level = channel->held_ps != NULL;
-    return channel->has_level || pp_fail_memory(err);
+    if (!channel->has_level)
+        pp_fail_memory(err);
+    return channel->has_level;
 }
 
 bool pp_channels_level(struct pp_channels *channels, struct pp_channel *channel, int64_t time_ps, bool level,

@@ -90,8 +90,8 @@ static void each_version_of_dsview(void **state)
     (void)state;
     static const char *const exports[] = {
         "Id,Time[ns],ARM ITM: Program counter\n1,1000.00,PC: 0x08000218\n2,2500.33,PC: 0x0800021a\n",
-        "Id,Time[ns],ARM ITM: Program counter\n0,1000.00000000000000000000,PC: 0x08000218\n"
-        "1,2500.33333333333333333333,PC: 0x0800021a\n",
+        ("Id,Time[ns],ARM ITM: Program counter\n0,1000.00000000000000000000,PC: 0x08000218\n"
+         "1,2500.33333333333333333333,PC: 0x0800021a\n"),
         "Id,Time[s],ARM ITM: Program counter\n0,1e-06,PC: 0x08000218\n1,2.50033e-06,PC: 0x0800021a\n",
         "Nr,Zeit[ns],ARM ITM: Programmzaehler\n1,1000.00,PC: 0x08000218\n2,2500.33,PC: 0x0800021a\n",
     };

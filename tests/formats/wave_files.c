@@ -89,8 +89,8 @@ void write_dsview(const struct wave *wave, double sample_hz, struct pp_buffer *f
     for (size_t i = 0; i + 8 <= samples.size; i += 8) {
         unsigned clock_bits = 0, swo_bits = 0;
         for (unsigned bit = 0; bit < 8; bit++) {
-            clock_bits |= (samples.data[i + bit] & 1U) << bit;
-            swo_bits |= (samples.data[i + bit] >> SWO_BIT & 1U) << bit;
+            clock_bits |= ((unsigned)(uint8_t)samples.data[i + bit] & 1U) << bit;
+            swo_bits |= ((unsigned)(uint8_t)samples.data[i + bit] >> SWO_BIT & 1U) << bit;
         }
         pp_buffer_append(&clock, &(uint8_t){(uint8_t)clock_bits}, 1);
         pp_buffer_append(&swo, &(uint8_t){(uint8_t)swo_bits}, 1);
