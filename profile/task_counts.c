@@ -15,10 +15,13 @@ static const double STAMP_ALLOWANCE = 0.01;
 /* So many samples in handlers weigh as much as dividing the interrupts by time. */
 static const double SAMPLES_LIKE_TIME = 100;
 
+enum {
+    LEAST_SIGHTINGS = 20 /* With fewer, polling says less than any trace. */
+};
+
 struct totals {
     double cycles, handler_cycles, unclocked_cycles;
     double interrupted; /* Polled samples. */
-    double polls;
     double likely_interrupted;
     double steady;    /* The fraction of the polled samples around which the task stayed the same. */
     unsigned sleeper; /* Whose the unclocked sleep is. */
@@ -52,7 +55,6 @@ static struct totals add_up(const struct pp_task_counts *counts, const struct pp
         totals.cycles += (double)count->cycles;
         totals.handler_cycles += (double)count->handler_cycles;
         totals.interrupted += (double)count->interrupted + (double)count->maybe_interrupted / 2;
-        totals.polls += (double)count->polls;
         totals.likely_interrupted += count->likely_interrupted;
         totals.sleeper = names->idle[task] ? task : totals.sleeper;
     }
@@ -65,7 +67,7 @@ static bool trace_serves(const struct pp_task_counts *counts, const struct total
     double run_cycles = (summary->duration_s - summary->gap_s) * summary->clock_hz;
     bool whole = totals->cycles >= LEAST_TRACED * run_cycles &&
                  (double)counts->unknown_cycles <= MOST_UNKNOWN * totals->cycles;
-    return counts->switches && totals->cycles > 0 && (whole || totals->polls <= 0);
+    return counts->switches && totals->cycles > 0 && (whole || counts->sightings < LEAST_SIGHTINGS);
 }
 
 static struct pp_share traced_share(const struct pp_task_counts *counts, const struct totals *totals,

@@ -112,11 +112,11 @@ static bool navigate(struct pp_view *view, int key)
 
 static void limit_hotspots(struct pp_view *view, const struct pp_context *context)
 {
+    pp_tabs_press(view, '1'); /* It looks at the summary, which is about to go. */
     pp_session_limit(view->model.session, context);
     pp_model_resume(&view->model);
     pp_model_forget(&view->model);
     pp_table_rewind(&view->table);
-    pp_tabs_press(view, '1');
 }
 
 static void limit_to_task(struct pp_view *view)
