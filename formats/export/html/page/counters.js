@@ -13,11 +13,6 @@ function bounded(bound, text) {
     return (BOUND_SIGNS[bound || ''] || '') + text;
 }
 
-/** @param {Metric} row */
-function metricValue({ value, unit = '', bound }) {
-    return value === null ? 'unknown' : bounded(bound, unit.startsWith('%') || unit.startsWith('of ') ? percent(value) : figure(value));
-}
-
 function rateHistograms() {
     return el('div', 'gallery', timelineData().lanes.filter(lane => lane.role === 'counter' && lane.count > 1 && !lane.summarised).map(lane =>
         card(lane.name, `Its rate in each of ${counted(lane.count, 'interval')}`,
@@ -52,8 +47,8 @@ export function countersView() {
             counters.some(row => row.note) && { title: 'Note', style: 'prose soft', show: row => row.note },
         ])),
         metrics.length > 0 && card('Metrics', null, table(metrics, [
-            textColumn('Metric', row => row.title), unitColumn, { title: 'Value', style: 'number', show: metricValue },
-            { title: '', style: 'soft', show: row => (row.unit || '').replace(/^%\s*/, '') }, { title: 'Name', style: 'mono', show: row => row.name },
+            textColumn('Metric', row => row.title), unitColumn, { title: 'Value', style: 'number', show: row => row.figure },
+            { title: '', style: 'soft', show: row => row.unit }, { title: 'Name', style: 'mono', show: row => row.name },
         ])),
         rateHistograms());
 }

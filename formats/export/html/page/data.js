@@ -51,8 +51,8 @@ function unpackTrack(packed) {
             addresses[i] = sites[2 * site];
         samples[rowOf[i]] += counts[i];
     }
-    const order = packed.rows.map((_, index) => index).sort((a, b) => samples[b] - samples[a] || a - b);
-    const ranks = new Uint32Array(order.length);
+    const order = packed.rows.map((_, index) => index).filter(index => samples[index]).sort((a, b) => samples[b] - samples[a] || a - b);
+    const ranks = new Uint32Array(samples.length);
     order.forEach((index, rank) => ranks[index] = rank);
     for (let i = 0; i < count; i++)
         rowOf[i] = ranks[rowOf[i]];

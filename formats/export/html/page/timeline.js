@@ -17,7 +17,6 @@ function timelineNotice() {
         untimed && `The input has no times, so the axis counts ${axis}. `,
         what && `This long run is summarised to keep the file small: ${what}. `,
         ...what && !untimed ? ['For full detail, report a part of it with ', el('code', '', '--from'), ' and ', el('code', '', '--to'), '.'] : [],
-        DATA.report.context && ' The timeline shows the samples of every context.',
     ].filter(Boolean);
     return parts.length > 0 && el('p', 'notice', parts);
 }

@@ -25,7 +25,7 @@ interface Variable {
   latest_text?: string; min?: number | null; max?: number | null; sites: AccessSite[];
 }
 interface Counter { event: string; core: number; count: number | null; counted_fraction: number; bound?: string; per_pass?: number; note?: string }
-interface Metric { name: string; core: number; value: number | null; bound?: string; title?: string; unit?: string }
+interface Metric { name: string; core: number; figure: string; title?: string; unit?: string }
 interface PortText { port: number; core: number; text: string; bytes: number; omitted_bytes: number; breaks: number; binary: boolean }
 
 /** The parts of the JSON report (docs/json.md) that the page shows. */
