@@ -7,6 +7,7 @@ struct pp_sources;
 
 struct pp_export_options {
     uint32_t ram_budget; /* In bytes; 0 if none was given. */
+    bool no_source;      /* Leave the text of source files out. */
 };
 
 /* Where a report's bytes go, a piece at a time. */

@@ -15,10 +15,11 @@ static size_t bin_of(uint64_t value)
     return (size_t)PP_MIN((uint64_t)shift * STEPS + (value >> shift), LAST_BIN);
 }
 
-static uint64_t top_of(size_t bin)
+uint64_t pp_distribution_bin_top(const struct pp_distribution *distribution, size_t bin)
 {
     size_t shift = bin < STEPS ? 0 : bin / STEPS - 1;
-    return ((uint64_t)(bin - shift * STEPS + 1) << shift) - 1;
+    uint64_t top = ((uint64_t)(bin - shift * STEPS + 1) << shift) - 1;
+    return bin == LAST_BIN ? distribution->most : PP_MIN(top, distribution->most);
 }
 
 void pp_distribution_add(struct pp_distribution *distribution, uint64_t value)
@@ -35,7 +36,7 @@ uint64_t pp_distribution_percentile(const struct pp_distribution *distribution, 
     for (size_t bin = bin_of(distribution->least); bin < LAST_BIN; bin++) {
         seen += distribution->bins[bin];
         if (seen >= rank)
-            return PP_MIN(top_of(bin), distribution->most);
+            return pp_distribution_bin_top(distribution, bin);
     }
     return distribution->most;
 }

@@ -1,6 +1,7 @@
 /* distribution.h: the extremes, mean and percentiles of any number of lengths, in fixed memory.
  * Start with one that is all zeros. */
 #pragma once
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -15,6 +16,9 @@ struct pp_distribution {
 };
 
 void pp_distribution_add(struct pp_distribution *distribution, uint64_t value);
+
+/* The greatest value that the bin can hold. */
+uint64_t pp_distribution_bin_top(const struct pp_distribution *distribution, size_t bin);
 
 /* The least value that `fraction` of them do not exceed; 0 if there are none. */
 uint64_t pp_distribution_percentile(const struct pp_distribution *distribution, double fraction);

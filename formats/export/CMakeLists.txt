@@ -18,3 +18,5 @@ pp_library(pp_export
         text_tasks.c
         text_variables.c
     LINK pp_profile PkgConfig::JANSSON)
+
+include(html/html.cmake)

@@ -9,6 +9,8 @@ static const struct pp_export_format FORMATS[] = {
     {"text", "txt", "a table to read", .write = pp_export_text},
     {"json", "json", "every figure, for scripts", .write = pp_export_json},
     {"csv", "csv", "counts, for spreadsheets", .write = pp_export_csv},
+    {"html", "html", "one page with a timeline, for any browser", .stream = pp_export_html,
+     .needs = PP_EXPORT_REPLAYS | PP_EXPORT_CODE},
 };
 
 const struct pp_export_format *pp_export_format(size_t index)

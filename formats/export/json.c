@@ -205,7 +205,7 @@ static int append_text(const char *text, size_t size, void *out)
     return 0;
 }
 
-bool pp_export_json(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
+json_t *pp_json_report(const struct pp_summary *summary)
 {
     struct writer w = {.summary = summary, .root = json_object()};
     put_count(&w, w.root, "schema", SCHEMA);
@@ -220,8 +220,17 @@ bool pp_export_json(const struct pp_summary *summary, struct pp_buffer *out, pp_
         for (const struct pp_summary *core = summary; core; core = core->next_core)
             PARTS[i](&w, core);
     put_warnings(&w);
-    bool ok = !w.failed && json_dump_callback(w.root, append_text, out, JSON_INDENT(2)) == 0;
+    if (!w.failed)
+        return w.root;
     json_decref(w.root);
+    return NULL;
+}
+
+bool pp_export_json(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
+{
+    json_t *report = pp_json_report(summary);
+    bool ok = report && json_dump_callback(report, append_text, out, JSON_INDENT(2)) == 0;
+    json_decref(report);
     pp_buffer_append(out, "\n", 1);
     return (ok && !out->out_of_memory) || pp_fail_memory(err);
 }

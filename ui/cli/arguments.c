@@ -245,6 +245,7 @@ static const struct option options[] = {
      "name code that no ELF has (repeatable)"},
     {"--source-map", "", "OLD=NEW", SHOWING, read_item, FIELD(source_maps),
      "sources under OLD are under NEW here"},
+    {"--no-source", "", NULL, SHOWING, read_flag, FIELD(export.no_source), "leave source text out of HTML"},
     {"--framing", "", "auto|plain|tpiu", READING, read_choice, FIELD(options.input.framing),
      "of a capture's SWO bytes"},
     {"--input-format", "", "FORMAT", READING, read_text, FIELD(options.input.format),

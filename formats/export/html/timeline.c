@@ -121,7 +121,7 @@ static void take_event(void *context, const struct pp_batch *batch, const struct
         uint64_t at = place_of_time(t, event->time_ns);
         uint64_t length = t->axis == AXIS_NS ? event->value * UINT64_C(1000) : 0;
         pp_page_lanes_add(t->lanes, &(struct pp_lane_key){PP_LANE_HALTS, event->core, .name = "Halts"},
-                          &(struct pp_mark){at, at + length, .label = "Stopped by probeprof"});
+                          &(struct pp_mark){at - PP_MIN(length, at - t->begin), at, .label = "Stopped by probeprof"});
     }
 }
 

@@ -7,7 +7,13 @@ import { Table, barColumn, numberColumn, shareColumns, table, textColumn } from 
 
 const MOST_HISTOGRAMS = 60;
 
-/** A name that leads to its lane. @template {{name: string}} Row @param {string} title @param {number} core @returns {Column<Row>} */
+/**
+ * A name that leads to its lane.
+ * @template {{name: string}} Row
+ * @param {string} title
+ * @param {number} core
+ * @returns {Column<Row>}
+ */
 function laneColumn(title, core) {
     return { title, style: 'name', value: row => row.name,
         show: row => el('a', { href: routeTo('timeline', core, { find: row.name }), title: row.name }, row.name) };

@@ -26,7 +26,12 @@ function callTree(stacks) {
     return root;
 }
 
-/** The samples under a frame that matches, each counted once. @param {Frame} frame @param {string} search @returns {number} */
+/**
+ * The samples under a frame that matches, each counted once.
+ * @param {Frame} frame
+ * @param {string} search
+ * @returns {number}
+ */
 function matchedSamples(frame, search) {
     return frame.parent && matches(frame.name, search) ? frame.samples
         : [...frame.children.values()].reduce((total, child) => total + matchedSamples(child, search), 0);

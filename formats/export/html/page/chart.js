@@ -5,7 +5,11 @@ import { grouped, percent } from './format.js';
 
 const HISTOGRAM_BARS = 40;
 
-/** A bar that is not zero always shows. @param {{height: number, title: string, facts: Fact[]}[]} bars @param {string[]} labels */
+/**
+ * A bar that is not zero always shows.
+ * @param {{height: number, title: string, facts: Fact[]}[]} bars
+ * @param {string[]} labels
+ */
 export function barChart(bars, labels) {
     return el('div', 'chart',
         el('div', 'bars', bars.map(bar => withTip(

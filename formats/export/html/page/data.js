@@ -101,7 +101,11 @@ export function timelineData() {
     return unpacked || (unpacked = { tracks: DATA.timeline.tracks.map(unpackTrack), lanes: DATA.timeline.lanes.map(unpackLane) });
 }
 
-/** The index of the first that is not less than `wanted`. @param {Float64Array} sorted @param {number} wanted */
+/**
+ * The index of the first that is not less than `wanted`.
+ * @param {Float64Array} sorted
+ * @param {number} wanted
+ */
 export function firstFrom(sorted, wanted) {
     let low = 0, high = sorted.length;
     while (low < high) {
@@ -129,20 +133,31 @@ export function ofCore(rows, core) {
     return (rows || []).filter(row => row.core === core);
 }
 
-/** In hertz; 0 if unknown. @param {number} core */
+/**
+ * In hertz; 0 if unknown.
+ * @param {number} core
+ */
 export function clockOf(core) {
     const [report] = ofCore(REPORT.cores, core);
     return (report && report.clock_hz) || 0;
 }
 
-/** Functions, unknown regions and sleep, largest first. @param {number} core @returns {Hotspot[]} */
+/**
+ * Functions, unknown regions and sleep, largest first.
+ * @param {number} core
+ * @returns {Hotspot[]}
+ */
 export function hotspotsOf(core) {
     const sleep = ofCore(REPORT.cores, core).filter(report => !REPORT.awake && report.sleep.share > 0 && (report.samples.sleep || !REPORT.context))
         .map(report => ({ name: '[sleep]', core, samples: report.samples.sleep, ...report.sleep }));
     return [...ofCore(REPORT.functions, core), ...ofCore(REPORT.unknown, core), ...sleep].sort((a, b) => b.share - a.share);
 }
 
-/** The samples of each row within the range. A bin counts if its middle is inside. @param {Track} track @param {Interval} range */
+/**
+ * The samples of each row within the range. A bin counts if its middle is inside.
+ * @param {Track} track
+ * @param {Interval} range
+ */
 export function samplesWithin(track, range) {
     const byRow = new Float64Array(track.rows.length), end = firstFrom(track.times, range.to - track.bin / 2);
     let total = 0;

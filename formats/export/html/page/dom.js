@@ -15,7 +15,11 @@ export function el(tag, attributes, ...children) {
     return element;
 }
 
-/** Replaces the children. @param {Element} element @param {...(Content | Content[])} children */
+/**
+ * Replaces the children.
+ * @param {Element} element
+ * @param {...(Content | Content[])} children
+ */
 export function fill(element, ...children) {
     element.textContent = '';
     for (const child of children.flat())
@@ -34,7 +38,11 @@ export function routeTo(view, core, query = {}) {
     return `#${view}${entries.length ? `?${new URLSearchParams(entries)}` : ''}`;
 }
 
-/** A function's name, which leads to its source. @param {{name: string, address?: number}} row @param {number} core */
+/**
+ * A function's name, which leads to its source.
+ * @param {{name: string, address?: number}} row
+ * @param {number} core
+ */
 export function functionLink(row, core) {
     return row.address === undefined ? el('span', 'soft', row.name)
         : el('a', { href: routeTo('source', core, { at: row.address }), title: row.name }, row.name);
@@ -50,7 +58,10 @@ export function tile(label, value, detail) {
     return el('div', 'card tile', el('span', '', label), el('b', '', value), el('small', '', detail));
 }
 
-/** Leaves out those with no value. @param {Fact[]} list */
+/**
+ * Leaves out those with no value.
+ * @param {Fact[]} list
+ */
 export function facts(list) {
     return el('dl', 'facts', list.filter(([, value]) => value).flatMap(([name, value]) => [el('dt', '', name), el('dd', '', value)]));
 }
@@ -105,7 +116,10 @@ export function withTip(element, title, list) {
 
 export const COLOURS = 10;
 
-/** The same name has the same colour everywhere. @param {string} name */
+/**
+ * The same name has the same colour everywhere.
+ * @param {string} name
+ */
 export function colourOf(name) {
     let hash = 0;
     for (let i = 0; i < name.length; i++)

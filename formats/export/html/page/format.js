@@ -11,7 +11,10 @@ export function grouped(value) {
     return GROUPED.format(value);
 }
 
-/** Whole from 1,000 up, and else to four digits. @param {number | null | undefined} value */
+/**
+ * Whole from 1,000 up, and else to four digits.
+ * @param {number | null | undefined} value
+ */
 export function figure(value) {
     if (value === null || value === undefined)
         return NONE;
@@ -58,20 +61,31 @@ export function duration(ns) {
     return `${figure(ns / size)} ${unit}`;
 }
 
-/** As a time if the clock is known. @param {number | undefined} cycles @param {number} hz */
+/**
+ * As a time if the clock is known.
+ * @param {number | undefined} cycles
+ * @param {number} hz
+ */
 export function cycleTime(cycles, hz) {
     if (cycles === undefined)
         return NONE;
     return hz ? duration(cycles * 1e9 / hz) : counted(cycles, 'cycle');
 }
 
-/** A length along the timeline. @param {number} length */
+/**
+ * A length along the timeline.
+ * @param {number} length
+ */
 export function axisLength(length) {
     const { axis } = DATA.timeline;
     return axis === 'ns' ? duration(length) : counted(length < 10 ? length : Math.round(length), axis.slice(0, -1));
 }
 
-/** A place on the timeline, with enough digits to tell it from one `step` away. @param {number} at @param {number} step */
+/**
+ * A place on the timeline, with enough digits to tell it from one `step` away.
+ * @param {number} at
+ * @param {number} step
+ */
 export function axisPlace(at, step) {
     if (DATA.timeline.axis !== 'ns')
         return grouped(at);
@@ -86,7 +100,10 @@ export function baseName(path) {
     return path.slice(folderOf(path).length);
 }
 
-/** With its last slash, of either kind. @param {string} path */
+/**
+ * With its last slash, of either kind.
+ * @param {string} path
+ */
 export function folderOf(path) {
     return path.slice(0, Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 }
@@ -96,7 +113,11 @@ export function sourcePlace(file, line) {
     return file ? baseName(file) + (line ? `:${line}` : '') : '';
 }
 
-/** Whether every word of the search is in the text, in either letter case. @param {string} text @param {string} search */
+/**
+ * Whether every word of the search is in the text, in either letter case.
+ * @param {string} text
+ * @param {string} search
+ */
 export function matches(text, search) {
     const lower = text.toLowerCase();
     return search.toLowerCase().split(/\s+/).every(word => lower.includes(word));

@@ -7,7 +7,11 @@ import { Table, numberColumn, shareColumns } from './table.js';
 /** @type {Record<string, (file: string) => string>} */
 const GROUP_KEYS = { File: file => file, Folder: folderOf };
 
-/** Adding the ends of the intervals errs on the wide side. @param {Hotspot[]} rows @param {string} grouping */
+/**
+ * Adding the ends of the intervals errs on the wide side.
+ * @param {Hotspot[]} rows
+ * @param {string} grouping
+ */
 function groupHotspots(rows, grouping) {
     if (!GROUP_KEYS[grouping])
         return rows;

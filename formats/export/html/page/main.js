@@ -11,8 +11,10 @@ import { summaryView } from './summary.js';
 import { timelineView } from './timeline.js';
 import { verdict } from './verdict.js';
 
-/** Its name, its title, whether a core has anything for it, and its maker.
- * @type {[string, string, (core: number) => unknown, (route: Route) => HTMLElement][]} */
+/**
+ * Its name, its title, whether a core has anything for it, and its maker.
+ * @type {[string, string, (core: number) => unknown, (route: Route) => HTMLElement][]}
+ */
 const VIEWS = [
     ['summary', 'Summary', () => true, summaryView],
     ['hotspots', 'Hotspots', core => hotspotsOf(core).length, hotspotsView],

@@ -8,7 +8,13 @@ export const RULER_HEIGHT = 26;
 const INSET = 2, LEAST_BAR = 2, TICK_SPACING = 120, LEAST_LABELLED = 28;
 
 export class Painter {
-    /** @param {HTMLCanvasElement} canvas @param {number} width @param {number} height @param {number} gutter For the names. @param {Interval} view */
+    /**
+     * @param {HTMLCanvasElement} canvas
+     * @param {number} width
+     * @param {number} height
+     * @param {number} gutter For the names.
+     * @param {Interval} view
+     */
     constructor(canvas, width, height, gutter, view) {
         const ratio = devicePixelRatio, style = getComputedStyle(canvas);
         if (canvas.width !== Math.round(width * ratio) || canvas.height !== Math.round(height * ratio))
@@ -37,7 +43,14 @@ export class Painter {
         this.pen.globalAlpha = 1;
     }
 
-    /** Cut to fit. @param {string} colour @param {string} text @param {number} x @param {number} y @param {number} room */
+    /**
+     * Cut to fit.
+     * @param {string} colour
+     * @param {string} text
+     * @param {number} x
+     * @param {number} y
+     * @param {number} room
+     */
     text(colour, text, x, y, room) {
         let shown = text.slice(0, Math.ceil(room / 3));
         for (let width; shown.length > 1 && (width = this.pen.measureText(shown).width) > room;)
@@ -46,7 +59,10 @@ export class Painter {
         this.pen.fillText(shown, x, y);
     }
 
-    /** Kept within the plot. @param {number} at */
+    /**
+     * Kept within the plot.
+     * @param {number} at
+     */
     x(at) {
         return this.gutter + Math.max(0, Math.min(this.columns, (at - this.view.from) * this.scale));
     }
@@ -57,7 +73,12 @@ export class Painter {
         return lane && lane.role in marks ? this.themed(marks[/** @type {keyof marks} */ (lane.role)]) : this.palette[colour] || this.themed('idle');
     }
 
-    /** A bar for each column, as tall as its fraction. @param {(column: number) => number} fraction @param {number} top @param {number} height */
+    /**
+     * A bar for each column, as tall as its fraction.
+     * @param {(column: number) => number} fraction
+     * @param {number} top
+     * @param {number} height
+     */
     bars(fraction, top, height, least = LEAST_BAR) {
         for (let column = 0, start = 0, before = 0; column <= this.columns; column++) {
             const part = column < this.columns ? fraction(column) : 0;
@@ -106,7 +127,13 @@ export class Painter {
         }
     }
 
-    /** Runs in one function merge, until there is room to tell the samples apart. @param {Track} track @param {Strip} strip @param {number} first @param {number} end */
+    /**
+     * Runs in one function merge, until there is room to tell the samples apart.
+     * @param {Track} track
+     * @param {Strip} strip
+     * @param {number} first
+     * @param {number} end
+     */
     singleSamples(track, strip, first, end) {
         const { times, rowOf, rows } = track, apart = (end - first) * 8 < this.columns, colour = this.colour(strip);
         /** @param {number} i */
@@ -153,7 +180,14 @@ export class Painter {
             this.bars(column => cover[depth * (columns + 1) + column], strip.top + depth * LEVEL_HEIGHT + INSET, height, ticks ? height : LEAST_BAR + 1);
     }
 
-    /** @param {Lane} lane @param {number} i @param {string} colour @param {number} left @param {number} top @param {number} room Before the next. */
+    /**
+     * @param {Lane} lane
+     * @param {number} i
+     * @param {string} colour
+     * @param {number} left
+     * @param {number} top
+     * @param {number} room Before the next.
+     */
     instant(lane, i, colour, left, top, room) {
         const height = LEVEL_HEIGHT - 2 * INSET, label = DATA.strings[lane.role === 'text' ? lane.notes[i] : lane.labels[i]];
         this.box(colour, Math.round(left), top, 2, height);
@@ -219,7 +253,10 @@ export class Painter {
         }
     }
 
-    /** Shades the rows of a core wherever nothing is known of it. @param {Strip[]} strips */
+    /**
+     * Shades the rows of a core wherever nothing is known of it.
+     * @param {Strip[]} strips
+     */
     gaps(strips) {
         for (const lane of timelineData().lanes.filter(other => other.role === 'gaps' && !other.summarised)) {
             const rows = strips.filter(strip => (strip.track || strip.lane || { core: -1 }).core === lane.core);
@@ -256,7 +293,10 @@ export class Painter {
                 this[strip.lane.of_values ? 'values' : 'spans'](strip.lane, strip);
     }
 
-    /** The time awake or, without samples, how many spans are open. @param {Strip[]} strips */
+    /**
+     * The time awake or, without samples, how many spans are open.
+     * @param {Strip[]} strips
+     */
     silhouette(strips) {
         const awake = strips.find(strip => strip.row === AWAKE_ROW), open = new Float64Array(this.columns + 1);
         if (awake && awake.track) {

@@ -13,7 +13,10 @@ function hotspotsWithin(range) {
     });
 }
 
-/** By name, with each span cut to the range. @param {Interval} range */
+/**
+ * By name, with each span cut to the range.
+ * @param {Interval} range
+ */
 function spansWithin({ from, to }) {
     /** @type {Map<string, {name: string, count: number, time: number}>} */
     const rows = new Map();
@@ -32,7 +35,10 @@ function spansWithin({ from, to }) {
     return [...rows.values()];
 }
 
-/** The options that give a report of this range alone. @param {Interval} range */
+/**
+ * The options that give a report of this range alone.
+ * @param {Interval} range
+ */
 function rangeOptions({ from, to }) {
     return `--from ${Math.floor(from / 1e3) / 1e6}s --to ${Math.ceil(to / 1e3) / 1e6}s`;
 }

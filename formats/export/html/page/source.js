@@ -36,7 +36,12 @@ function readListing(listing, core) {
     return { steps, passages: /** @type {Passage[]} */ ([...own.values(), ...inlined.values()]) };
 }
 
-/** @param {Heat | undefined} heat @param {number} hottest @param {Record<string, string | undefined>} attributes @param {string[]} cells */
+/**
+ * @param {Heat | undefined} heat
+ * @param {number} hottest
+ * @param {Record<string, string | undefined>} attributes
+ * @param {string[]} cells
+ */
 function heatRow(heat, hottest, attributes, cells) {
     const warm = heat && heat.share > 0 ? heat : null;
     return el('tr', { ...attributes, class: !heat ? 'codeless' : warm && warm.share === hottest ? 'hottest' : '',
@@ -49,7 +54,11 @@ function heatTable(title, rows) {
     return el('tbody', '', el('tr', '', el('th', { colspan: '4' }, title)), rows);
 }
 
-/** The lines that gave code, and those around them whose text is at hand. @param {Passage} passage @param {number} hottest */
+/**
+ * The lines that gave code, and those around them whose text is at hand.
+ * @param {Passage} passage
+ * @param {number} hottest
+ */
 function passageRows({ file, prefix, lines }, hottest) {
     const texts = DATA.sources[file] || {}, numbers = new Set(lines.keys()), sorted = [...numbers].sort((a, b) => a - b);
     for (const line of Object.keys(texts).map(Number))
@@ -66,7 +75,10 @@ function centreOn(pane, selector) {
         pane.scrollTop += row.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 2;
 }
 
-/** Pointing at a line marks its instructions, and the reverse. A click brings them into view. @param {HTMLElement} panes */
+/**
+ * Pointing at a line marks its instructions, and the reverse. A click brings them into view.
+ * @param {HTMLElement} panes
+ */
 function linkPanes(panes) {
     /** @param {Event} event */
     const link = event => {

@@ -10,7 +10,11 @@ const SECTIONS = {
     gaps: 'Run', losses: 'Run', halts: 'Run', handler: 'Interrupts', task: 'Tasks', text: 'ITM text', variable: 'Variables', counter: 'Counters',
 };
 
-/** Its place in the table of its kind, and the figure that the table gives it. @param {Lane} lane @returns {[number, string]} */
+/**
+ * Its place in the table of its kind, and the figure that the table gives it.
+ * @param {Lane} lane
+ * @returns {[number, string]}
+ */
 function laneStanding(lane) {
     /** @type {{name: string, number?: number, share?: number}[]} */
     const rows = lane.role === 'handler' ? ofCore(REPORT.exceptions, lane.core) : lane.role === 'task' ? ofCore(REPORT.tasks, lane.core) : [];
@@ -18,7 +22,10 @@ function laneStanding(lane) {
     return rank < 0 ? [rows.length, ''] : [rank, rows[rank].share === undefined ? '' : percent(rows[rank].share)];
 }
 
-/** Every row but the headings, section by section. @returns {Strip[]} */
+/**
+ * Every row but the headings, section by section.
+ * @returns {Strip[]}
+ */
 export function allStrips() {
     const { tracks, lanes } = timelineData(), roles = [...Object.keys(SECTIONS), 'imported'];
     const several = new Set([...tracks, ...lanes].map(part => part.core)).size > 1;
@@ -42,7 +49,12 @@ export function allStrips() {
     return [...awake, ...others, ...functions];
 }
 
-/** Puts the rows that are to be shown under their headings. @param {Strip[]} strips @param {string} search @param {Set<string>} folded */
+/**
+ * Puts the rows that are to be shown under their headings.
+ * @param {Strip[]} strips
+ * @param {string} search
+ * @param {Set<string>} folded
+ */
 export function layOut(strips, search, folded) {
     /** @type {Map<string, Strip[]>} */
     const sections = new Map();
@@ -64,8 +76,11 @@ export function layOut(strips, search, folded) {
     return shown;
 }
 
-/** A sample lasts until the next, unless the wait is so much longer than its neighbours' that some must be missing.
- * @param {Track} track @param {number} index */
+/**
+ * A sample lasts until the next, unless the wait is so much longer than its neighbours' that some must be missing.
+ * @param {Track} track
+ * @param {number} index
+ */
 export function sampleEnd({ times, bin }, index) {
     if (bin)
         return times[index] + bin;
@@ -77,7 +92,13 @@ export function sampleEnd({ times, bin }, index) {
 
 /** @typedef {{title: string, facts: Fact[], range?: Interval}} Finding */
 
-/** @param {Strip} strip @param {Track} track @param {number} at @param {number} pixel Its length on the axis. @returns {Finding} */
+/**
+ * @param {Strip} strip
+ * @param {Track} track
+ * @param {number} at
+ * @param {number} pixel Its length on the axis.
+ * @returns {Finding}
+ */
 function findSamples(strip, track, at, pixel) {
     const row = Number(strip.row), index = firstFrom(track.times, at + 1e-6) - 1;
     const crowded = firstFrom(track.times, at + pixel) - firstFrom(track.times, at - pixel) > 2;
@@ -94,7 +115,13 @@ function findSamples(strip, track, at, pixel) {
         ['Whole run', row !== AWAKE_ROW && `${counted(track.rows[row].samples, 'sample')} (${strip.detail})`]] };
 }
 
-/** The nearest item within a few pixels; -1 if there is none. @param {Lane} lane @param {number} depth @param {number} at @param {number} pixel */
+/**
+ * The nearest item within a few pixels; -1 if there is none.
+ * @param {Lane} lane
+ * @param {number} depth
+ * @param {number} at
+ * @param {number} pixel
+ */
 function itemAt(lane, depth, at, pixel) {
     let best = -1, nearest = 4 * pixel;
     for (let i = firstFrom(lane.reach, at - nearest); i < lane.count && lane.begins[i] <= at + nearest; i++) {
@@ -123,7 +150,13 @@ function describeItem(lane, i, pixel) {
     ] };
 }
 
-/** @param {Strip} strip @param {number} y From its top. @param {number} at @param {number} pixel @returns {Finding | null} */
+/**
+ * @param {Strip} strip
+ * @param {number} y From its top.
+ * @param {number} at
+ * @param {number} pixel
+ * @returns {Finding | null}
+ */
 export function findAt(strip, y, at, pixel) {
     const { track, lane } = strip;
     if (track)

@@ -5,7 +5,12 @@ import { figure, grouped, percent, shareRange } from './format.js';
 
 const PAGE_ROWS = 200;
 
-/** What is unknown comes last, either way. @param {unknown} a @param {unknown} b @param {number} direction */
+/**
+ * What is unknown comes last, either way.
+ * @param {unknown} a
+ * @param {unknown} b
+ * @param {number} direction
+ */
 function compareCells(a, b, direction) {
     const unknown = Number(a === undefined || a === null) - Number(b === undefined || b === null);
     return unknown || direction * (typeof a === 'string' ? a.localeCompare(String(b), 'en') : Number(a) - Number(b));
@@ -13,7 +18,11 @@ function compareCells(a, b, direction) {
 
 /** @template Row */
 export class Table {
-    /** @param {(Column<Row> | false)[]} columns @param {Row[]} rows @param {string} [sortedBy] The title of the column that they come sorted by. */
+    /**
+     * @param {(Column<Row> | false)[]} columns
+     * @param {Row[]} rows
+     * @param {string} [sortedBy] The title of the column that they come sorted by.
+     */
     constructor(columns, rows, sortedBy) {
         this.element = el('div', 'table');
         this.sortedBy = sortedBy;
@@ -104,7 +113,13 @@ export function barColumn(rows, shareOf, isIdle = () => false) {
     } };
 }
 
-/** @template Row @param {Row[]} rows @param {(row: Row) => Share} shareOf @param {(row: Row) => boolean} [isIdle] @returns {Column<Row>[]} */
+/**
+ * @template Row
+ * @param {Row[]} rows
+ * @param {(row: Row) => Share} shareOf
+ * @param {(row: Row) => boolean} [isIdle]
+ * @returns {Column<Row>[]}
+ */
 export function shareColumns(rows, shareOf, isIdle) {
     return [
         numberColumn('Share', row => shareOf(row).share, percent),

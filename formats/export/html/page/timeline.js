@@ -163,7 +163,12 @@ class Timeline {
             this.zoom(2 ** (event.deltaY * unit / WHEEL_PIXELS_PER_DOUBLING), this.timeAt(event));
     }
 
-    /** @param {HTMLElement} target @param {PointerEvent} press @param {(event: PointerEvent) => void} moved @param {(event: PointerEvent) => void} released */
+    /**
+     * @param {HTMLElement} target
+     * @param {PointerEvent} press
+     * @param {(event: PointerEvent) => void} moved
+     * @param {(event: PointerEvent) => void} released
+     */
     follow(target, press, moved, released) {
         target.setPointerCapture(press.pointerId);
         target.onpointermove = moved;
@@ -200,7 +205,10 @@ class Timeline {
         });
     }
 
-    /** The address of the function that a row is for. @param {Strip} strip */
+    /**
+     * The address of the function that a row is for.
+     * @param {Strip} strip
+     */
     addressOf({ track, row = AWAKE_ROW }) {
         return track && row !== AWAKE_ROW ? track.rows[row].address : undefined;
     }
@@ -272,7 +280,10 @@ class Timeline {
         });
     }
 
-    /** The whole run is drawn once for each width and theme, and the part in view is marked on a copy. @param {number} width */
+    /**
+     * The whole run is drawn once for each width and theme, and the part in view is marked on a copy.
+     * @param {number} width
+     */
     drawOverview(width) {
         const { backdrop, gutter } = this, key = `${width} ${devicePixelRatio} ${document.documentElement.dataset.theme}`;
         const painter = new Painter(this.overview, width, OVERVIEW_HEIGHT, gutter, this.whole);
@@ -312,7 +323,10 @@ class Timeline {
 /** @type {Timeline | undefined} */
 let timeline;
 
-/** It keeps its zoom and selection while other views are shown. @param {Route} route */
+/**
+ * It keeps its zoom and selection while other views are shown.
+ * @param {Route} route
+ */
 export function timelineView({ query }) {
     const shown = timeline || (timeline = new Timeline()), { scrolled } = shown;
     if (query.has('find')) {

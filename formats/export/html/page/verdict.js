@@ -25,7 +25,10 @@ function lossChecks() {
     }];
 }
 
-/** A capture from another tool cannot tell of halts. @returns {Check[]} */
+/**
+ * A capture from another tool cannot tell of halts.
+ * @returns {Check[]}
+ */
 function haltChecks() {
     const { intrusion } = REPORT;
     if (intrusion && intrusion.halts) {
