@@ -13,3 +13,6 @@ target_link_libraries(decode_bench PRIVATE pp_formats)
 add_executable(import_files import_files.c
     ../tests/formats/wave_files.c ../tests/protocols/streams.c ../tests/protocols/waves.c)
 target_link_libraries(import_files PRIVATE pp_formats)
+
+add_executable(made_up_run ../tests/html/made_up_run.c)
+target_link_libraries(made_up_run PRIVATE pp_formats m)

@@ -201,6 +201,12 @@ static void add_handler(struct timeline *t, const struct core *core, const struc
     struct pp_mark mark = {core->entries[PP_MIN(span->depth, PP_MOST_NESTING)], place_of(t, &span->end),
                            .flags = span->exact ? 0 : PP_MARK_IS_INEXACT,
                            .exact_cycles = span->exact ? span->end.cycles - span->begin.cycles : 0};
+    /* The axis jumps where the trace's clock is set right again, and that is no part of the run's length. */
+    if (t->axis == AXIS_NS && core->summary->clock_hz && span->begin.dating && span->end.dating) {
+        double length_ns = (double)(span->end.cycles - span->begin.cycles) * 1e9 / core->summary->clock_hz;
+        if ((double)(mark.end - mark.begin) > 2 * length_ns)
+            mark.end = mark.begin + (uint64_t)length_ns;
+    }
     char note[80];
     if (span->exact) {
         int length = snprintf(note, sizeof note, "%" PRIu64 " cycles", mark.exact_cycles);

@@ -27,7 +27,8 @@ export function countersView() {
     const unitColumn = units.length > 1 && textColumn('Unit', row => unitOf(row).name);
     /** @param {{metric: string, core: number}} row */
     const titleOf = row => (metrics.find(other => other.name === row.metric && other.core === row.core) || { title: '' }).title || row.metric;
-    const energy = units.flatMap(({ name, energy }) => energy ? [tile(`Estimated energy, ${name}`, `${figure(energy.joules)} J`, energy.note || `${figure(energy.mean_mw)} mW`)] : []);
+    const energy = units.flatMap(({ name, energy }) => energy
+        ? [tile(`Estimated energy, ${name}`, `${figure(energy.joules)} J`, energy.note || `${figure(energy.mean_mw)} mW`)] : []);
     return el('div', 'sheet',
         energy.length > 0 && el('div', 'tiles', energy),
         advice.length > 0 && card('Advice', 'What is thought to cost the most time comes first.', table(advice, [

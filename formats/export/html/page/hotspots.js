@@ -35,7 +35,8 @@ function hotspotColumns(rows, grouping, core) {
     /** @param {Hotspot} row */
     const name = row => row.members
         ? el('a', { href: routeTo('hotspots', core, { within: grouping, path: row.file || '' }), title: row.file }, row.name)
-        : el('span', '', functionLink(row, core), row.from_polling && el('span', { class: 'tag', title: 'SWO samples alias here, so the share comes from polling.' }, 'polled'));
+        : el('span', '', functionLink(row, core),
+            row.from_polling && el('span', { class: 'tag', title: 'SWO samples alias here, so the share comes from polling.' }, 'polled'));
     return [
         { title: grouping, style: 'name', value: row => row.name, show: name },
         ...shareColumns(rows, row => row, row => row.address === undefined && !row.members),

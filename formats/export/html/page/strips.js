@@ -1,6 +1,6 @@
 // Which rows the timeline has, in what order, and what lies at a point of one.
 import { DATA, INEXACT, INSTANT, HAS_VALUE, REPORT, UNPAIRED, firstFrom, ofCore, samplesWithin, timelineData } from './data.js';
-import { COLOURS, colourOf } from './dom.js';
+import { COLOURS } from './dom.js';
 import { axisLength, axisPlace, counted, figure, grouped, hex, matches, percent } from './format.js';
 
 export const LEVEL_HEIGHT = 20, AWAKE_ROW = -1;
@@ -44,7 +44,7 @@ export function allStrips() {
     }));
     const functions = tracks.flatMap(track => track.rows.map((row, index) => ({
         name: row.name, detail: percent(row.samples / track.total), section: section('Functions', track.core), top: 0,
-        height: LEVEL_HEIGHT, colour: row.address === undefined ? -1 : colourOf(row.name), track, row: index,
+        height: LEVEL_HEIGHT, colour: row.address === undefined ? -1 : index % COLOURS, track, row: index,
     })));
     return [...awake, ...others, ...functions];
 }

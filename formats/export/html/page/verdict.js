@@ -20,7 +20,7 @@ function lossChecks() {
         overflows && counted(overflows, 'overflow')].filter(Boolean).join(', ');
     const unmeasured = overflows && !samples.lost;
     return [{
-        tone: share < HARMLESS_LOSS ? 'info' : 'warn', subject: 'Loss',
+        tone: share < HARMLESS_LOSS && !unmeasured ? 'info' : 'warn', subject: 'Loss',
         text: unmeasured ? `${parts}. Each overflow hides an unknown number of packets.` : `${percent(share)} of the samples are missing: ${parts}.`,
     }];
 }
@@ -48,6 +48,16 @@ function elfChecks() {
         : { tone: 'info', subject: 'ELF match', text: 'A capture cannot be compared with the flash. Its PCs gave no sign of a wrong ELF.' }];
 }
 
+/** @param {string} code */
+function warningTitle(code) {
+    return code.replace(/_/g, ' ').replace(/\b(elf|swo|itm|pc|mtb|rtos)(?=s?\b)|^./g, start => start.toUpperCase());
+}
+
+/** @param {string} text */
+function withOptionsMarked(text) {
+    return text.split(/(--[a-z][a-z-]*)/).map((part, index) => index % 2 ? el('code', '', part) : part);
+}
+
 export function verdict() {
     /** @type {Check[]} */
     const checks = [...lossChecks(), ...haltChecks(), ...elfChecks()];
@@ -55,7 +65,7 @@ export function verdict() {
         checks.push({ tone: 'warn', subject: 'Gaps', text: `Nothing is known of ${duration(REPORT.gap_s * 1e9)} of the run.` });
     for (const { code, message, note, core } of DATA.warnings) {
         checks.push({ tone: note ? 'info' : GRAVE_WARNINGS.includes(code) ? 'bad' : 'warn',
-            subject: core === undefined ? code : `${code} (core ${core})`, text: message });
+            subject: warningTitle(code) + (core === undefined ? '' : ` (core ${core})`), text: message });
     }
     const order = ['bad', 'warn', 'good', 'info'];
     checks.sort((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone));
@@ -70,7 +80,7 @@ export function verdict() {
 export function verdictCard() {
     const { tone, long, checks } = verdict(), signs = { good: '✓', info: 'i', warn: '!', bad: '×' };
     const element = card(long, null, checks.length > 0 && el('ul', 'checks', checks.map(check =>
-        el('li', check.tone, el('span', 'sign', signs[check.tone]), el('b', '', check.subject), el('span', 'soft', check.text)))));
+        el('li', check.tone, el('span', 'sign', signs[check.tone]), el('b', '', check.subject), el('span', 'soft', withOptionsMarked(check.text))))));
     element.classList.add('verdict', tone);
     return element;
 }

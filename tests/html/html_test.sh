@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# The HTML report: its data, and the page in real browsers. Those run only with PP_FULL_TESTS=1.
+# shellcheck source=../system/lib.sh
+source "$(dirname "$0")/../system/lib.sh"
+
+HERE=$SOURCE_DIR/tests/html
+
+need_browser() {
+    [[ ${PP_FULL_TESTS:-} ]] || skip "starts a browser, so runs with PP_FULL_TESTS=1"
+    hash "$1" node || fail "./scripts/test --full installs what is missing"
+    export HOME=$WORK_DIR
+}
+
+# report_of INPUT [OPTION...]: leaves report.html, its data in data.json, and the JSON report in report.json.
+report_of() {
+    expect_status 0 report "$@" -o report.json
+    expect_status 0 report "$@" -o report.html
+    sed -n 's|^<script type="application/json" id="data">\(.*\)</script>$|\1|p' report.html >data.json
+}
+
+make_known_run() {
+    "$BUILD_DIR/tests/html/made_up_run" known run.ppr
+}
+
+# record_board FIRMWARE CONDITION [OPTION...]: records until the jq condition holds of the board's truth.
+record_board() {
+    start_board "$1"
+    start_openocd dap
+    start_probeprof record -o run.ppr "${@:3}" "$ELF"
+    wait_for "$2" truth_holds "$2"
+    kill "$PROBEPROF_PID"
+    finish_probeprof 0
+    stop_process "$OPENOCD_PID"
+    stop_process "$BOARD_PID"
+}
+
+# A list of PCs: each of the first 20 halfwords of a function, once.
+list_pcs_of() {
+    local start
+    start=$(arm-none-eabi-nm "$FIRMWARE/demo.elf" | sed -n "s/ [Tt] $1\$//p")
+    for ((i = 0; i < 40; i += 2)); do printf '%08x\n' $((0x$start + i)); done >pcs.txt
+}
+
+test_hostile_names_cannot_end_the_data() {
+    make_known_run
+    report_of run.ppr
+    expect_no_text data.json '<'
+    expect_json data.json '.report.functions[1].name | startswith("</script><img")'
+    [[ $(grep -oi '</script' report.html | wc -l) == 2 ]] || fail "the page has more than its two scripts"
+    expect_no_text report.html '(src|href)="(https?:)?//|^import |^export '
+}
+
+test_a_file_name_that_is_not_utf8_is_shown() {
+    make_known_run
+    mv run.ppr $'r\xe9<b>\n.ppr'
+    report_of $'r\xe9<b>\n.ppr'
+    expect_json data.json '.title == "r?<b> .ppr"'
+}
+
+test_a_range_has_only_its_own_samples() {
+    make_known_run
+    report_of run.ppr --from 350ms --to 750ms
+    expect_json data.json '.report.samples.total == 3500 and (.timeline | .begin == 350e6 and .end == 750e6
+        and .tracks[0].count == 3500 and ([.lanes[] | {(.role): .count}] | add) == {handler: 35, losses: 1, gaps: 1})'
+}
+
+test_no_source_leaves_out_only_the_text() {
+    list_pcs_of fir_filter
+    report_of pcs.txt --elf "$FIRMWARE/demo.elf"
+    local line
+    line=$(jq -r '[.sources[][]] | max_by(length)' data.json)
+    grep -qF -- "$line" "$SOURCE_DIR/sim/firmware/demo/filter.c" || fail "not a line of filter.c: $line"
+    cp data.json with.json
+    report_of pcs.txt --elf "$FIRMWARE/demo.elf" --no-source
+    expect_json data.json '.sources == {} and ([.listings[][][7]] | add) == .report.samples.total'
+    expect_json data.json "([.listings[][]] | length) == $(jq '[.listings[][]] | length' with.json)"
+    expect_json data.json '.timeline.axis == "samples"'
+}
+
+test_a_full_disk_is_an_error() {
+    make_known_run
+    echo old >report.html
+    (
+        trap '' XFSZ
+        ulimit -f 40
+        expect_status 1 report run.ppr -o report.html
+    )
+    expect_text err 'report\.html'
+    [[ $(cat report.html*) == old ]] || fail "the old report was not left as it was"
+    expect_status 1 report run.ppr --format html -o /dev/full
+}
+
+test_chromium_zooms_pans_selects_searches_and_drills_down() {
+    need_browser chromium
+    make_known_run
+    report_of run.ppr
+    node "$HERE/known_run.mjs" report.html
+}
+
+test_firefox_draws_the_timeline() {
+    need_browser firefox-esr
+    make_known_run
+    report_of run.ppr
+    mkdir profile
+    cp "$HERE/firefox_prefs.txt" profile/user.js
+    firefox-esr --headless --offline --no-remote --profile profile --window-size 1360,820 \
+        --screenshot "$PWD/firefox.png" "file://$PWD/report.html#timeline" >out 2>err
+    node "$HERE/firefox_picture.mjs" firefox.png
+}
+
+run_test "$@"
