@@ -97,6 +97,30 @@ test_chromium_zooms_pans_selects_searches_and_drills_down() {
     node "$HERE/known_run.mjs" report.html
 }
 
+test_chromium_shows_tasks_and_variables_as_the_json_has_them() {
+    need_browser chromium
+    record_board demo-tasks '.seconds > 2' --tasks --exceptions --watch status.state --watch status.frames --clock 72MHz
+    report_of run.ppr
+    node "$HERE/against_json.mjs" report.html report.json Hotspots Source Timeline Interrupts Tasks Variables
+}
+
+test_chromium_shows_counters_as_the_json_has_them() {
+    need_browser chromium
+    start_board steady-8
+    start_openocd
+    expect_status 0 stat --duration 1s --interval 200ms -o run.ppr
+    report_of run.ppr
+    node "$HERE/against_json.mjs" report.html report.json Timeline Counters
+}
+
+test_chromium_finds_every_sample_of_a_summarised_run() {
+    need_browser chromium
+    "$BUILD_DIR/tests/html/made_up_run" long run.ppr
+    report_of run.ppr
+    (($(stat -c %s report.html) < 20000000)) || fail "the report has $(stat -c %s report.html) bytes"
+    node "$HERE/long_run.mjs" report.html report.json
+}
+
 test_firefox_draws_the_timeline() {
     need_browser firefox-esr
     make_known_run

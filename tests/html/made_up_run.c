@@ -1,9 +1,9 @@
 /* made_up_run known|long FILE: writes a recording whose contents the tests and the benchmark know.
  *
- * known  One second at 10,000 samples a second: 0.4 s of alpha, 0.2 s of a function with a hostile name, 0.1 s
- *        of beta, a gap of 0.1 s, and sleep. SysTick runs every 10 ms outside the gap, for 30 and 50 us in
- *        turn. A line of text comes at 0.1 s, and 500 samples are lost at 0.5 s.
- * long   10 million samples in 2,000 functions, by Zipf's law, and SysTick after every 25th. */
+ * known  One second at 10,000 samples a second: 0.4 s of alpha, 0.2 s of a function with a hostile name, 0.1
+ * s of beta, a gap of 0.1 s, and sleep. SysTick runs every 10 ms outside the gap, for 30 and 50 us in turn. A
+ * line of text comes at 0.1 s, and 500 samples are lost at 0.5 s. long   10 million samples in 2,000
+ * functions, by Zipf's law, and SysTick after every 25th. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +47,8 @@ static void add_function(struct run *run, unsigned index, const char *name, cons
 {
     uint32_t start = FLASH + index * FUNCTION_BYTES;
     struct pp_function function = {name, name, start, start + FUNCTION_BYTES, 0};
-    require(run, pp_symbols_restore_function(run->symbols, &function, &(struct pp_location){name, file, 10}, &run->err));
+    require(run, pp_symbols_restore_function(run->symbols, &function, &(struct pp_location){name, file, 10},
+                                             &run->err));
 }
 
 static void add(struct run *run, enum pp_event_kind kind, uint32_t value, uint16_t detail)
@@ -55,7 +56,8 @@ static void add(struct run *run, enum pp_event_kind kind, uint32_t value, uint16
     pp_event_list_add(&run->events, kind, run->cycles * NS_PER_CYCLE, value, detail);
 }
 
-static void add_packet(struct run *run, uint64_t cycles, enum pp_event_kind kind, uint32_t value, uint16_t detail)
+static void add_packet(struct run *run, uint64_t cycles, enum pp_event_kind kind, uint32_t value,
+                       uint16_t detail)
 {
     uint32_t ticks = (uint32_t)(cycles - run->cycles);
     run->cycles = cycles;

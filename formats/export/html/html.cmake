@@ -13,4 +13,5 @@ target_sources(pp_export PRIVATE
     html/packing.c
     html/tables.c
     html/timeline.c
-    html/track.c)
+    html/track.c
+    html/watched.c)

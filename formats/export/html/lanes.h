@@ -45,6 +45,7 @@ struct pp_page_lanes;
 struct pp_page_lanes *pp_page_lanes_new(struct pp_page *page, uint64_t begin, uint64_t end);
 void pp_page_lanes_free(struct pp_page_lanes *lanes);
 
-void pp_page_lanes_add(struct pp_page_lanes *lanes, const struct pp_lane_key *key, const struct pp_mark *mark);
+void pp_page_lanes_add(struct pp_page_lanes *lanes, const struct pp_lane_key *key,
+                       const struct pp_mark *mark);
 
 void pp_page_lanes_put(struct pp_page_lanes *lanes, json_t *timeline);

@@ -76,7 +76,8 @@ static const struct pp_pc_count *first_pc_from(const struct pp_summary *core, ui
 static void push_heat(struct writer *w, json_t *row, const struct pp_instruction *instruction)
 {
     for (const struct pp_summary *core = w->summary; core; core = core->next_core) {
-        const struct pp_pc_count *end = first_pc_from(core, (uint64_t)instruction->address + instruction->size);
+        const struct pp_pc_count *end =
+            first_pc_from(core, (uint64_t)instruction->address + instruction->size);
         struct pp_pc_count heat = {0};
         for (const struct pp_pc_count *pc = first_pc_from(core, instruction->address); pc < end; pc++) {
             heat.samples += pc->samples;

@@ -56,7 +56,7 @@ static void put_core(struct writer *w, const struct pp_summary *core)
     put_count(w, object, "core", core->core_index);
     put_count(w, object, "distinct_pcs", distinct);
     put(w, object, "samples_per_s", json_real(core->samples_per_s));
-    put_share(w, put(w, object, "load", json_object()), (struct pp_share){1 - core->sleep.value, 1 - core->sleep.high, 1 - core->sleep.low});
+    put_share(w, put(w, object, "load", json_object()), pp_summary_load(core));
 }
 
 static void put_firmware(struct writer *w, const struct pp_symbols *symbols)

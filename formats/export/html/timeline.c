@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formats/export/html/lanes.h"
 #include "formats/export/html/track.h"
+#include "formats/export/html/watched.h"
 #include "profile/exceptions.h"
 #include "profile/itm_text.h"
 #include "profile/units.h"
@@ -35,6 +36,7 @@ struct line {
 struct core {
     const struct pp_summary *summary;
     struct pp_track *track;
+    struct pp_watched watched;
     uint64_t entries[PP_MOST_NESTING + 1]; /* By depth. */
     struct pp_event gap;                   /* The open one, if its kind is set. */
     struct line lines[PP_TEXT_PORTS];      /* In the order of the summary's ports. */
@@ -45,6 +47,7 @@ struct timeline {
     uint64_t begin, end, latest;
     uint64_t steps; /* The samples or packets so far. */
     struct pp_page_lanes *lanes;
+    bool out_of_memory;
     struct core cores[PP_PROFILE_CORES];
 };
 
@@ -93,9 +96,10 @@ static void end_gap(struct timeline *t, struct core *core, uint64_t end)
 static void add_loss(struct timeline *t, const struct pp_event *event, uint64_t at)
 {
     static const char *const places[] = {"Lost", "Lost in the chip", "Lost in the probe", "Lost in the host"};
-    const char *label = event->kind == PP_EVENT_OVERFLOW  ? "Overflow"
-                        : event->kind == PP_EVENT_DAMAGED ? "Damaged"
-                                                          : places[event->detail < PP_COUNT(places) ? event->detail : 0];
+    const char *label = event->kind == PP_EVENT_OVERFLOW ? "Overflow"
+                        : event->kind == PP_EVENT_DAMAGED
+                            ? "Damaged"
+                            : places[event->detail < PP_COUNT(places) ? event->detail : 0];
     char note[48] = "";
     if (event->kind != PP_EVENT_OVERFLOW && event->value)
         snprintf(note, sizeof note, "about %" PRIu32 " sample%s", event->value, event->value == 1 ? "" : "s");
@@ -105,23 +109,23 @@ static void add_loss(struct timeline *t, const struct pp_event *event, uint64_t 
 
 static void take_event(void *context, const struct pp_batch *batch, const struct pp_event *event)
 {
-    (void)batch;
     struct timeline *t = context;
     if (event->core >= PP_PROFILE_CORES)
         return;
     struct core *core = &t->cores[event->core];
+    uint64_t at = place_of_time(t, event->time_ns);
+    t->out_of_memory |= core->summary && !pp_watched_take_event(&core->watched, batch, event, at);
     if (event->kind == PP_EVENT_GAP_BEGIN || event->kind == PP_EVENT_GAP_END) {
-        uint64_t at = place_of_time(t, event->time_ns);
         end_gap(t, core, at);
         core->gap = event->kind == PP_EVENT_GAP_BEGIN ? *event : (struct pp_event){0};
         core->gap.time_ns = at;
     } else if (event->kind >= PP_EVENT_OVERFLOW && event->kind <= PP_EVENT_DAMAGED) {
-        add_loss(t, event, place_of_time(t, event->time_ns));
+        add_loss(t, event, at);
     } else if (event->kind == PP_EVENT_HALT) {
-        uint64_t at = place_of_time(t, event->time_ns);
         uint64_t length = t->axis == AXIS_NS ? event->value * UINT64_C(1000) : 0;
-        pp_page_lanes_add(t->lanes, &(struct pp_lane_key){PP_LANE_HALTS, event->core, .name = "Halts"},
-                          &(struct pp_mark){at - PP_MIN(length, at - t->begin), at, .label = "Stopped by probeprof"});
+        pp_page_lanes_add(
+            t->lanes, &(struct pp_lane_key){PP_LANE_HALTS, event->core, .name = "Halts"},
+            &(struct pp_mark){at - PP_MIN(length, at - t->begin), at, .label = "Stopped by probeprof"});
     }
 }
 
@@ -136,7 +140,8 @@ static void end_line(struct timeline *t, struct core *core, size_t index)
     line->text[line->size] = '\0';
     line->size = 0;
     pp_text_printable(line->text, sizeof line->text, line->text);
-    pp_page_lanes_add(t->lanes, &(struct pp_lane_key){PP_LANE_TEXT, core->summary->core_index, port, .name = name},
+    pp_page_lanes_add(t->lanes,
+                      &(struct pp_lane_key){PP_LANE_TEXT, core->summary->core_index, port, .name = name},
                       &(struct pp_mark){line->begin, .note = line->text, .flags = PP_MARK_IS_INSTANT});
 }
 
@@ -166,7 +171,8 @@ static void take_write(struct timeline *t, struct core *core, const struct pp_ev
         if (text->ports[i].binary) {
             char name[16];
             snprintf(name, sizeof name, "Port %u", port);
-            pp_page_lanes_add(t->lanes, &(struct pp_lane_key){PP_LANE_TEXT, event->core, port, NULL, name, true},
+            pp_page_lanes_add(t->lanes,
+                              &(struct pp_lane_key){PP_LANE_TEXT, event->core, port, NULL, name, true},
                               &(struct pp_mark){at, .value = event->value});
             return;
         }
@@ -181,6 +187,7 @@ static void take_packet(void *context, const struct pp_event *event, const struc
     uint64_t at = place_of(t, moment);
     if (event->kind == PP_EVENT_ITM_WRITE)
         take_write(t, &t->cores[event->core], event, at);
+    pp_watched_take_packet(&t->cores[event->core].watched, event, moment, at);
     t->steps += t->axis == AXIS_PACKETS;
 }
 
@@ -231,13 +238,14 @@ static void add_imported(struct timeline *t, unsigned core, const struct pp_span
         mark.label = span->name;
         mark.note = span->note;
         mark.depth = span->depth ? span->depth - 1 : 0;
-        mark.flags = (span->unpaired ? PP_MARK_IS_UNPAIRED : 0) |
-                     (span->kind == PP_SPAN_INSTANT ? PP_MARK_IS_INSTANT
-                      : span->exact                 ? 0
-                                                    : PP_MARK_IS_INEXACT);
+        mark.flags =
+            (span->unpaired ? PP_MARK_IS_UNPAIRED : 0) | (span->kind == PP_SPAN_INSTANT ? PP_MARK_IS_INSTANT
+                                                          : span->exact                 ? 0
+                                                                                        : PP_MARK_IS_INEXACT);
     }
     pp_page_lanes_add(
-        t->lanes, &(struct pp_lane_key){PP_LANE_IMPORTED, core, span->lane_number, span->lane->group, name, is_value},
+        t->lanes,
+        &(struct pp_lane_key){PP_LANE_IMPORTED, core, span->lane_number, span->lane->group, name, is_value},
         &mark);
 }
 
@@ -269,7 +277,8 @@ static void add_counters(struct timeline *t, const struct pp_count_summary *coun
             double seconds = period->counting_s[counter->core];
             if (period->counts[i].counted && seconds > 0)
                 pp_page_lanes_add(t->lanes, &key,
-                                  &(struct pp_mark){reach(t, ns_of(period->start_s)), reach(t, ns_of(period->end_s)),
+                                  &(struct pp_mark){reach(t, ns_of(period->start_s)),
+                                                    reach(t, ns_of(period->end_s)),
                                                     .value = (double)period->counts[i].count / seconds});
         }
     }
@@ -318,20 +327,24 @@ static bool start(struct timeline *t, struct pp_page *page, pp_error *err)
         samples += core->samples.total;
     if (!choose_axis(t, page->export, samples, err))
         return false;
+    t->lanes = pp_page_lanes_new(page, t->begin, t->end);
+    if (!t->lanes)
+        return pp_fail_memory(err);
     for (const struct pp_summary *summary = page->w.summary; summary; summary = summary->next_core) {
         struct core *core = &t->cores[summary->core_index];
         core->summary = summary;
+        core->watched = (struct pp_watched){summary, t->lanes, t->begin, .polls_to = t->begin};
         if (summary->samples.total &&
             !(core->track = pp_track_new(page->export->symbols, summary, samples, t->end - t->begin)))
             return pp_fail_memory(err);
     }
-    t->lanes = pp_page_lanes_new(page, t->begin, t->end);
-    return t->lanes || pp_fail_memory(err);
+    return true;
 }
 
 static void finish(struct timeline *t, struct writer *w)
 {
     static const char *const axes[] = {"ns", "cycles", "samples", "packets"};
+    w->failed |= t->out_of_memory;
     add_counters(t, &w->summary->counts);
     uint64_t end = PP_MAX(t->end, t->latest);
     json_t *object = put(w, w->root, "timeline", json_object());
@@ -341,6 +354,7 @@ static void finish(struct timeline *t, struct writer *w)
     json_t *tracks = put(w, object, "tracks", json_array());
     for (struct core *core = t->cores; core < t->cores + PP_PROFILE_CORES; core++) {
         end_gap(t, core, end);
+        pp_watched_finish(&core->watched, end);
         for (size_t i = 0; i < PP_TEXT_PORTS; i++)
             end_line(t, core, i);
         if (core->track)
@@ -363,8 +377,10 @@ bool pp_page_add_timeline(struct pp_page *page, pp_error *err)
     bool ok = start(t, page, err) && pp_export_replay(page->export, sink, err);
     if (ok)
         finish(t, &page->w);
-    for (size_t i = 0; i < PP_PROFILE_CORES; i++)
+    for (size_t i = 0; i < PP_PROFILE_CORES; i++) {
         pp_track_free(t->cores[i].track);
+        pp_watched_free(&t->cores[i].watched);
+    }
     pp_page_lanes_free(t->lanes);
     free(t);
     return ok;

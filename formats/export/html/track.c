@@ -155,7 +155,8 @@ static void put_rows(const struct pp_track *track, struct writer *w, json_t *row
 {
     push(w, rows, json_pack("{sssb}", "name", "[sleep]", "asleep", true));
     push(w, rows, json_pack("{ss}", "name", "[unknown]"));
-    for (const struct row *row = track->rows + FIRST_FUNCTION_ROW; row < track->rows + track->row_count; row++)
+    for (const struct row *row = track->rows + FIRST_FUNCTION_ROW; row < track->rows + track->row_count;
+         row++)
         push(w, rows,
              json_pack("{sssI}", "name", row->function->name, "address", (json_int_t)row->function->start));
 }

@@ -1,6 +1,8 @@
-/* track.h: one core's samples for the timeline: each by itself or, in a long run, counted by function in bins.
+/* track.h: one core's samples for the timeline: each by itself or, in a long run, counted by function in
+ * bins.
  *
- * An entry is packed as the time since the one before, then its site times two, plus one if a count follows. */
+ * An entry is packed as the time since the one before, then its site times two, plus one if a count follows.
+ */
 #pragma once
 #include "formats/export/html/page.h"
 
