@@ -74,6 +74,7 @@ static void take_sample(void *context, const struct pp_sample *sample)
     if (t->cores[sample->core].track)
         pp_track_add(t->cores[sample->core].track, place_of_time(t, sample->time_ns), sample);
     t->steps += sample->count;
+    place_of_time(t, sample->time_ns + 1); /* The axis must hold the last one too. */
 }
 
 static void end_gap(struct timeline *t, struct core *core, uint64_t end)

@@ -6,7 +6,7 @@ export const REPORT = DATA.report;
 
 export const INEXACT = 1, UNPAIRED = 2, INSTANT = 4, HAS_VALUE = 8;
 const HAS_MOST = 16, HAS_COUNT = 32, DEPTH_UNIT = 64;
-const DEEPEST_DRAWN = 32;
+const DEEPEST_DRAWN = 32, ROUNDING_NS = 1e6;
 
 class Unpacker {
     /** @param {string} base64 */
@@ -36,6 +36,25 @@ class Unpacker {
     }
 }
 
+/**
+ * A recording keeps the host's estimates of time to the millisecond, so many samples share one. They are in order, and
+ * are spread evenly over it. Returns whether there were any.
+ * @param {Float64Array} times
+ */
+function spreadTies(times) {
+    let spread = false;
+    for (let first = 0, end = 0; first < times.length; first = end) {
+        const time = times[first];
+        while (end < times.length && times[end] === time)
+            end++;
+        const room = Math.min(ROUNDING_NS, (end < times.length ? times[end] : DATA.timeline.end) - time);
+        for (let i = first + 1; i < end; i++)
+            times[i] = time + room * (i - first) / (end - first);
+        spread = spread || end - first > 1;
+    }
+    return spread;
+}
+
 /** @param {PackedTrack} packed @returns {Track} */
 function unpackTrack(packed) {
     const { count, sites } = packed, input = new Unpacker(packed.packed);
@@ -57,7 +76,8 @@ function unpackTrack(packed) {
     for (let i = 0; i < count; i++)
         rowOf[i] = ranks[rowOf[i]];
     const rows = order.map(index => ({ ...packed.rows[index], samples: samples[index] }));
-    return { core: packed.core, bin: packed.bin, total: sum(rows, row => row.samples), rows, times, rowOf, counts, addresses };
+    const estimated = !packed.bin && spreadTies(times);
+    return { core: packed.core, bin: packed.bin, estimated, total: sum(rows, row => row.samples), rows, times, rowOf, counts, addresses };
 }
 
 /** @param {PackedLane} packed @returns {Lane} */

@@ -122,7 +122,8 @@ export class Painter {
             this.bars(column => {
                 const cell = wide ? Math.floor((from + (column + 0.5) / scale - origin) / bin) : column;
                 const part = start >= 0 ? parts[start + cell] : 0;
-                return (strip.row === AWAKE_ROW ? totals[cell] - part : part) / totals[cell];
+                // The root lets a function with a few percent show how it varies.
+                return strip.row === AWAKE_ROW ? 1 - part / totals[cell] : Math.sqrt(part / totals[cell]);
             }, strip.top + INSET, strip.height - 2 * INSET);
         }
     }

@@ -106,7 +106,8 @@ function findSamples(strip, track, at, pixel) {
         const range = { from: track.times[index], to: sampleEnd(track, index) }, sampled = track.rows[track.rowOf[index]];
         const offset = sampled.address === undefined ? '' : ` (+${track.addresses[index] - sampled.address})`;
         return { title: sampled.name, range, facts: [['Sample', `${grouped(index + 1)} of ${grouped(track.times.length)}`],
-            ['At', axisPlace(range.from, Math.min(pixel, range.to - range.from))], ['PC', !sampled.asleep && hex(track.addresses[index]) + offset]] };
+            [track.estimated ? 'At about' : 'At', axisPlace(range.from, Math.min(pixel, range.to - range.from))],
+            ['PC', !sampled.asleep && hex(track.addresses[index]) + offset]] };
     }
     const half = Math.max(pixel, track.bin / 2), { byRow, total } = samplesWithin(track, { from: at - half, to: at + half });
     const hits = byRow.reduce((count, samples, other) => (row === AWAKE_ROW ? !track.rows[other].asleep : other === row) ? count + samples : count, 0);

@@ -295,7 +295,8 @@ class Timeline {
             backdrop.key = key;
         }
         painter.pen.drawImage(backdrop.canvas, 0, 0, width, OVERVIEW_HEIGHT);
-        painter.selection(this.view, false);
+        if (this.view.to - this.view.from < this.whole.to - this.whole.from)
+            painter.selection(this.view, false);
     }
 
     draw() {

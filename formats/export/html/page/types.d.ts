@@ -87,7 +87,7 @@ interface PageData {
 
 /** One core's samples, in time order. `rows` are sorted, busiest first. */
 interface Track {
-  core: number; bin: number; total: number;
+  core: number; bin: number; total: number; estimated: boolean;
   rows: { name: string; address?: number; asleep?: boolean; samples: number }[];
   times: Float64Array; rowOf: Uint32Array; counts: Float64Array; addresses: Uint32Array;
 }

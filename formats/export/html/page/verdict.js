@@ -5,7 +5,7 @@ import { counted, duration, grouped, percent } from './format.js';
 
 /** @typedef {{tone: 'good' | 'info' | 'warn' | 'bad', subject: string, text: string}} Check */
 
-const GRAVE_WARNINGS = ['elf_mismatch', 'swo_garbled', 'no_samples', 'run_failed'];
+const GRAVE_WARNINGS = ['elf_mismatch', 'swo_garbled', 'run_failed', ...DATA.timeline.lanes.length ? [] : ['no_samples']];
 const HARMLESS_LOSS = 0.01;
 
 /** @returns {Check[]} */
