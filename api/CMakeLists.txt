@@ -3,6 +3,7 @@ pp_library(pp_api
         convert.c
         demo.c
         doctor.c
+        enable.c
         firmware.c
         inventory.c
         inventory_events.c

@@ -6,6 +6,11 @@
 #include "profile/time_range.h"
 #include "targets/source.h"
 
+enum pp_sent_code {
+    PP_SEND_NRZ,
+    PP_SEND_MANCHESTER,
+};
+
 struct pp_options {
     const char *const *elf_paths; /* Ended by NULL, like each list here. May be NULL. */
     const char *const *regions;   /* "NAME=START-END" */
@@ -21,6 +26,8 @@ struct pp_options {
     const char *target;
     struct pp_core_choice cores;
     bool take_swo_pin;
+    bool attach_only;            /* As in pp_source_options. */
+    enum pp_sent_code line_code; /* Of pp_enable. */
     enum pp_method method;
     uint32_t clock_hz, baud, samples_per_s;
     struct pp_count_request counting;

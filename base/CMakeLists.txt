@@ -7,6 +7,7 @@ pp_library(pp_base
         error.c
         event_list.c
         formula.c
+        heap.c
         ini.c
         name_table.c
         text.c

@@ -213,3 +213,12 @@ void pp_nearest_consider(struct pp_nearest *nearest, const char *wanted, const c
     snprintf(nearest->name, sizeof nearest->name, "%s", name);
     nearest->distance = distance;
 }
+
+void pp_format_ns(char *out, size_t size, double ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; ns >= 999.95 && unit + 1 < sizeof units / sizeof *units; unit++)
+        ns /= 1000;
+    snprintf(out, size, ns < 9999 ? "%.4g %s" : "%.0f %s", ns, units[unit]);
+}

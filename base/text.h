@@ -26,6 +26,9 @@ bool pp_parse_u32(const char *text, uint32_t *value);
 /* "72 MHz", "71.98 MHz", "35.2 k" and the like: four significant digits, then the prefix and `unit`. */
 void pp_format_si(char *out, size_t size, double value, const char *unit);
 
+/* "14 ns", "1.235 ms" and the like: four significant digits. */
+void pp_format_ns(char *out, size_t size, double ns);
+
 /* The edit distance between two names, ignoring letter case. Only their first 63 bytes count. */
 size_t pp_name_distance(const char *a, const char *b);
 

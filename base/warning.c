@@ -5,7 +5,8 @@ bool pp_warning_is_note(unsigned code)
     return code == PP_WARN_POWER_DRAW || code == PP_WARN_SLEEP_STOPS_CLOCK ||
            code == PP_WARN_ALIASING_UNCHECKED || code == PP_WARN_CLEANED_UP ||
            code == PP_WARN_SAMPLES_GAVE_WAY || code == PP_WARN_COUNTERS_ONLY ||
-           code == PP_WARN_TRACE_SOURCES || code == PP_WARN_TASK_WITH_INTERRUPTS;
+           code == PP_WARN_TRACE_SOURCES || code == PP_WARN_TASK_WITH_INTERRUPTS ||
+           code == PP_WARN_EVENTS_IGNORED;
 }
 
 const char *pp_warning_name(unsigned code)
@@ -63,6 +64,7 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_SAMPLES_GAVE_WAY] = "samples_gave_way",
         [PP_WARN_CONTEXT] = "context",
         [PP_WARN_NO_ITM_PORT] = "no_itm_port",
+        [PP_WARN_BAUD_DIFFERS] = "baud_differs",
         [PP_WARN_UNPAIRED] = "unpaired",
         [PP_WARN_UNKNOWN_UNITS] = "unknown_units",
         [PP_WARN_EVENTS_IGNORED] = "events_ignored",

@@ -1,3 +1,4 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 
@@ -29,12 +30,20 @@ pp_library(pp_formats
         import/session_header.c
         import/sigrok.c
         import/sigrok_text.c
+        import/spans/chrome.c
+        import/spans/chrome_event.c
+        import/spans/gem5.c
+        import/spans/json_text.c
+        import/spans/pairing.c
+        import/spans/placing.c
+        import/spans/sorter.c
+        import/spans/span_import.c
         import/swo.c
         import/swo_pin.c
         import/text_lines.c
         import/trace_import.c
         import/uart_csv.c
         import/vcd.c
-    LINK pp_base pp_protocols pp_symbols PkgConfig::ZSTD PkgConfig::ZIP)
+    LINK pp_base pp_protocols pp_symbols PkgConfig::JANSSON PkgConfig::ZSTD PkgConfig::ZIP)
 
 add_subdirectory(export)

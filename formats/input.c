@@ -14,9 +14,10 @@ enum {
 
 /* The first that recognises a file reads it, so those with the weakest marks come last. */
 static const struct pp_input_reader *const readers[] = {
-    &pp_recording_reader, &pp_sigrok_reader,   &pp_dsview_reader,      &pp_saleae_reader,
-    &pp_orbflow_reader,   &pp_vcd_reader,      &pp_sigrok_text_reader, &pp_dsview_text_reader,
-    &pp_level_csv_reader, &pp_uart_csv_reader, &pp_pc_list_reader,     &pp_swo_reader,
+    &pp_recording_reader,   &pp_sigrok_reader,      &pp_dsview_reader,    &pp_saleae_reader,
+    &pp_orbflow_reader,     &pp_vcd_reader,         &pp_chrome_reader,    &pp_gem5_reader,
+    &pp_sigrok_text_reader, &pp_dsview_text_reader, &pp_level_csv_reader, &pp_uart_csv_reader,
+    &pp_pc_list_reader,     &pp_swo_reader,
 };
 
 const struct pp_input_format *pp_input_format(size_t index)
@@ -86,4 +87,15 @@ bool pp_input_is_recording(const char *path)
                         stream.size > 0 && pp_recording_reader.recognises(stream.bytes, stream.size);
     pp_input_stream_close(&stream);
     return is_recording;
+}
+
+bool pp_input_has_spans(const char *path)
+{
+    if (strcmp(path, "-") == 0 || !pp_path_is_regular(path))
+        return false;
+    struct pp_input_stream stream;
+    const struct pp_input_reader *reader =
+        pp_input_stream_open(&stream, path, NULL) ? choose(&stream, NULL, NULL) : NULL;
+    pp_input_stream_close(&stream);
+    return reader == &pp_chrome_reader || reader == &pp_gem5_reader;
 }

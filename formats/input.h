@@ -30,6 +30,9 @@ bool pp_input_read(const char *path, const struct pp_input_options *options, str
 /* Whether the file begins like a recording. False if it cannot be read. */
 bool pp_input_is_recording(const char *path);
 
+/* The same for a trace of named spans, which needs no ELF. */
+bool pp_input_has_spans(const char *path);
+
 struct pp_input_format {
     const char *name;
     const char *title; /* As a report calls it. */

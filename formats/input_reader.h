@@ -27,6 +27,7 @@ extern const struct pp_input_reader pp_recording_reader, pp_swo_reader, pp_orbfl
 extern const struct pp_input_reader pp_sigrok_reader, pp_dsview_reader, pp_vcd_reader, pp_level_csv_reader,
     pp_saleae_reader;
 extern const struct pp_input_reader pp_dsview_text_reader, pp_sigrok_text_reader, pp_pc_list_reader;
+extern const struct pp_input_reader pp_chrome_reader, pp_gem5_reader;
 
 /* Names a kind of file that is given by mistake, such as "an ELF file". NULL if it is none of them. */
 const char *pp_input_other_kind(const uint8_t *head, size_t size);

@@ -41,6 +41,7 @@ struct pp_probe_info {
     struct pp_access_port port; /* The one in use: at first, that of the first Cortex-M. */
     uint32_t rom_table;         /* Its address; 0 if unknown. */
     uint32_t wire_hz;           /* 0 if unknown. */
+    bool uses_jtag;             /* So the SWO pin carries TDO. False if unknown. */
     bool block_reads;           /* Repeated reads follow each other on the wire, not one to a round trip. */
 
     uint32_t swo_usual_baud; /* The fastest that it carries safely; 0 if it cannot capture SWO. */
@@ -125,6 +126,11 @@ struct pp_probe_ops {
 struct pp_probe {
     const struct pp_probe_ops *ops;
     struct pp_probe_info info;
+    /* Set before closing, so that SWO goes on: the debug port stays powered, and is not switched back to
+     * JTAG, which would take the pin for TDO. */
+    bool keeps_trace_running;
+    /* The debug port was found as an earlier run had left it, so closing powers it down. */
+    bool found_left_over;
 };
 
 struct pp_probe_options {

@@ -16,6 +16,7 @@ pp_library(pp_targets
         counters/unit.c
         state_file.c
         cortex_m/awake_clock.c
+        cortex_m/broadcast.c
         cortex_m/capture.c
         cortex_m/clock_meter.c
         cortex_m/clock_watch.c

@@ -173,7 +173,7 @@ struct pp_source *pp_source_attach(struct pp_probe *probe, const struct pp_sourc
         return NULL;
     }
     source->options = *options;
-    if (attach(source, probe, err) && start(source, err))
+    if (attach(source, probe, err) && (options->attach_only || start(source, err)))
         return source;
     pp_source_detach(source, NULL);
     return NULL;

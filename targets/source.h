@@ -15,6 +15,7 @@ struct pp_source_options {
     struct pp_core_choice cores;
     bool take_swo_pin;
     bool journal_on_disk;
+    bool attach_only; /* Nothing is sampled or counted, and no step may be taken. */
     uint64_t seed;
     uint64_t duration_ns; /* After this long the caller will finish. 0 if unknown. */
 

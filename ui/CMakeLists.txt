@@ -4,6 +4,7 @@ add_executable(probeprof
     cli/arguments.c
     cli/demo.c
     cli/doctor.c
+    cli/enable.c
     cli/follow.c
     cli/list.c
     cli/main.c

@@ -91,6 +91,12 @@ void pp_process_output(struct pp_process *process, struct pp_buffer *output)
     pp_buffer_append(output, tail, got);
 }
 
+void pp_process_kill(struct pp_process *process)
+{
+    if (process && pp_process_running(process))
+        kill(process->id, SIGKILL);
+}
+
 void pp_process_end(struct pp_process *process)
 {
     if (!process)

@@ -15,5 +15,8 @@ bool pp_process_running(struct pp_process *process);
 /* Replaces `output` with the last 16 KiB that the program printed. */
 void pp_process_output(struct pp_process *process, struct pp_buffer *output);
 
+/* Stops the program at once, with no chance to clean up. It must still be ended. NULL is harmless. */
+void pp_process_kill(struct pp_process *process);
+
 /* Asks the program to end, forces it after a second, and frees it. NULL is harmless. */
 void pp_process_end(struct pp_process *process);

@@ -1,5 +1,3 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
-
 pp_library(pp_export
     SOURCES
         counts_json.c
@@ -11,11 +9,13 @@ pp_library(pp_export
         json_itm.c
         run.c
         json_tasks.c
+        json_units.c
         json_variables.c
         text.c
         text_exceptions.c
         text_itm.c
         text_tasks.c
+        text_units.c
         text_variables.c
     LINK pp_profile PkgConfig::JANSSON)
 

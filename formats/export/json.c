@@ -10,6 +10,7 @@ enum {
 };
 
 static void (*const PARTS[])(struct writer *w, const struct pp_summary *core) = {
+    pp_json_units,
     pp_json_exceptions,
     pp_json_tasks,
     pp_json_variables,
@@ -210,8 +211,9 @@ json_t *pp_json_report(const struct pp_summary *summary)
     struct writer w = {.summary = summary, .root = json_object()};
     put_count(&w, w.root, "schema", SCHEMA);
     put_set_up(&w);
-    put_totals_of_all(&w);
-    if (!pp_summary_is_counts_only(summary)) {
+    if (!summary->units)
+        put_totals_of_all(&w);
+    if (!summary->units && !pp_summary_is_counts_only(summary)) {
         put_cores(&w);
         put_tables(&w);
     }

@@ -59,6 +59,7 @@ static inline json_t *shared_array(struct writer *w, const char *key)
 json_t *pp_json_report(const struct pp_summary *summary);
 
 /* The parts after the hotspots, for the table in json.c. Each writes nothing if `core` does not have it. */
+void pp_json_units(struct writer *w, const struct pp_summary *core);
 void pp_json_exceptions(struct writer *w, const struct pp_summary *core);
 void pp_json_itm(struct writer *w, const struct pp_summary *core);
 void pp_json_tasks(struct writer *w, const struct pp_summary *core);

@@ -20,6 +20,7 @@ enum {
 };
 
 static void (*const PARTS[])(const struct pp_summary *core, const char *of_core, struct pp_buffer *out) = {
+    pp_text_units,
     pp_text_exceptions,
     pp_text_tasks,
     pp_text_variables,
@@ -132,7 +133,7 @@ static void write_set_up(const struct pp_summary *summary, struct pp_buffer *out
     write_list(out, "Probe", &summary->probe, 1);
     write_list(out, "Input", &summary->input, 1);
     write_method(summary, out);
-    if (!summary->timed)
+    if (!summary->timed || summary->units)
         return;
     write_label(out, "Duration");
     pp_buffer_printf(out, "%s%.2f s", summary->options.recent ? "the last " : "", summary->duration_s);
@@ -386,14 +387,14 @@ static void write_halts_of_all(const struct pp_summary *summary, struct pp_buffe
 
 bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
 {
-    bool sampled = !pp_summary_is_counts_only(summary);
+    bool sampled = !summary->units && !pp_summary_is_counts_only(summary);
     pp_counts_write_intervals(&summary->counts, summary->options.intervals_written, out);
     pp_buffer_printf(out, "%s",
                      summary->counts.interval_count && summary->options.intervals_written != SIZE_MAX ? "\n"
                                                                                                       : "");
     write_set_up(summary, out);
     pp_counts_write_set_up(&summary->counts, out);
-    if (!sampled)
+    if (!sampled && !summary->units)
         write_halts_of_all(summary, out);
     for (const struct pp_summary *core = summary; sampled && core; core = core->next_core) {
         if (summary->next_core) {

@@ -284,8 +284,8 @@ struct pp_adapter *pp_cmsis_dap_over(struct pp_dap_transport *transport, bool jt
     }
     probe->dap.transport = transport;
     pp_swd_engine_init(&probe->swd, pp_dap_swd_link(&probe->dap));
-    probe->adapter =
-        (struct pp_adapter){&operations, jtag_only ? NULL : &probe->swd.engine, {.block_reads = true}};
+    probe->adapter = (struct pp_adapter){
+        .ops = &operations, .engine = jtag_only ? NULL : &probe->swd.engine, .info.block_reads = true};
     snprintf(probe->adapter.info.name, sizeof probe->adapter.info.name, "%s (%s)", transport->probe.product,
              transport->probe.interface.hid ? "CMSIS-DAP v1" : "CMSIS-DAP v2");
     if (learn_limits(probe, err) && connect_port(probe, jtag_only, err) &&

@@ -25,6 +25,7 @@ struct pp_adapter {
     const struct pp_adapter_ops *ops;
     struct pp_engine *engine;  /* NULL if it was opened for JTAG. */
     struct pp_probe_info info; /* What is known without a target. */
+    bool stays_in_swd;         /* On closing, the chip's debug port must be left as it is. */
 };
 
 enum {

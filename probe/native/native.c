@@ -374,7 +374,10 @@ static bool jtag_shift(struct pp_probe *probe, const uint8_t *tms, const uint8_t
 static void close_probe(struct pp_probe *probe)
 {
     struct native *native = native_of(probe);
-    if (swo_stop(probe, NULL))
+    for (size_t i = 0; probe->found_left_over && i < native->debug_port.drop_count; i++)
+        native->debug_port.drops[i].found_control = 0;
+    native->adapter->stays_in_swd = probe->keeps_trace_running;
+    if (swo_stop(probe, NULL) && !probe->keeps_trace_running)
         pp_debug_port_release(&native->debug_port);
     pp_buffer_free(&native->swo.bytes);
     native->adapter->ops->close(native->adapter);
@@ -423,7 +426,8 @@ struct pp_probe *pp_native_open(struct pp_adapter *adapter, const struct pp_prob
         pp_fail_memory(err);
         return NULL;
     }
-    native->probe = (struct pp_probe){adapter->engine ? &swd_operations : &jtag_operations, adapter->info};
+    native->probe =
+        (struct pp_probe){.ops = adapter->engine ? &swd_operations : &jtag_operations, .info = adapter->info};
     native->adapter = native->swo.adapter = adapter;
     native->debug_port =
         (struct pp_debug_port){.engine = adapter->engine, .between_tries = tend_swo, .context = &native->swo};

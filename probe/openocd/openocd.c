@@ -170,6 +170,9 @@ static void close_probe(struct pp_probe *probe)
         pp_rpc_call(openocd->rpc, NULL, "adapter speed %" PRIu32, openocd->earlier_khz);
     pp_openocd_cache_leave(&openocd->cache_undoing, openocd->rpc);
     pp_rpc_close(openocd->rpc);
+    /* An OpenOCD that ends in good order switches the debug port back to JTAG (swd_quit). */
+    if (probe->keeps_trace_running)
+        pp_process_kill(openocd->server);
     pp_process_end(openocd->server);
     pp_openocd_sampler_free(openocd->sampler);
     pp_buffer_free(&openocd->tpiu.name);

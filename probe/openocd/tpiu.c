@@ -78,16 +78,17 @@ static bool give_up(struct pp_probe_info *info, const pp_error *cause, pp_error 
 bool pp_openocd_tpiu_find(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, const char *adapter,
                           struct pp_probe_info *info, pp_error *err)
 {
+    pp_error cause;
+    const char *transport = pp_rpc_call(rpc, &cause, "transport select");
+    if (!transport)
+        return give_up(info, &cause, err);
+    info->uses_jtag = strstr(transport, "jtag");
     if (!can_capture(adapter)) {
         snprintf(info->swo_obstacle, sizeof info->swo_obstacle,
                  "OpenOCD cannot capture SWO with its %.40s driver", adapter);
         return true;
     }
-    pp_error cause;
-    const char *transport = pp_rpc_call(rpc, &cause, "transport select");
-    if (!transport)
-        return give_up(info, &cause, err);
-    if (strstr(transport, "jtag")) {
+    if (info->uses_jtag) {
         snprintf(info->swo_obstacle, sizeof info->swo_obstacle,
                  "OpenOCD is using JTAG, whose TDO is the SWO pin; select the SWD transport");
         return true;

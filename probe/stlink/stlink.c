@@ -147,7 +147,8 @@ static bool swo_read(struct pp_adapter *adapter, struct pp_buffer *bytes, bool *
 static void close_stlink(struct pp_adapter *adapter)
 {
     struct stlink *stlink = stlink_of(adapter);
-    pp_stlink_leave_debug_mode(&stlink->commands, NULL);
+    if (!adapter->stays_in_swd)
+        pp_stlink_leave_debug_mode(&stlink->commands, NULL);
     pp_usb_close(&stlink->commands.usb);
     free(stlink);
 }

@@ -536,6 +536,7 @@ struct pp_capture_findings pp_capture_findings(const struct pp_capture *capture)
     return (struct pp_capture_findings){
         .gap = capture->disruptions.open_gap,
         .clock_hz = clock.uncertainty <= 0.25 ? clock.hz : 0,
+        .clock_uncertainty = clock.uncertainty,
         .clock_stops_in_sleep = capture->clock.stops_in_sleep,
         .polled_samples = capture->poller.samples,
         .pcsr_absent = pp_poller_absent(&capture->poller),

@@ -49,6 +49,7 @@ uint64_t pp_capture_time_ns(struct pp_capture *capture);
 struct pp_capture_findings {
     enum pp_gap gap; /* The one that it is in, or 0. */
     double clock_hz; /* As measured; 0 if unknown. */
+    double clock_uncertainty;
     bool clock_stops_in_sleep;
     uint64_t polled_samples;
     bool pcsr_absent;

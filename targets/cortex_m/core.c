@@ -214,8 +214,9 @@ bool pp_core_detach(struct pp_core *core, pp_error *err)
 {
     if (!core)
         return true;
-    bool ok = !core->journal || (pp_core_select(core, err) && pp_core_undo(core, 0, err));
-    if (ok && core->journal && core->journal_file)
+    bool undoes = core->journal && !core->keeps_changes;
+    bool ok = !undoes || (pp_core_select(core, err) && pp_core_undo(core, 0, err));
+    if (ok && undoes && core->journal_file)
         pp_path_remove(pp_file_path(core->journal_file));
     pp_journal_free(core->journal);
     pp_file_close(core->journal_file);

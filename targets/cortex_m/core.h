@@ -28,7 +28,8 @@ struct pp_core {
     unsigned index;       /* Among the chip's cores. */
     struct pp_access_port port;
     bool chip_known, clone, take_swo_pin;
-    bool lacks_tpiu;                           /* By its ROM table; asked only of a chip that has no file. */
+    bool keeps_changes; /* Detaching leaves them, and the journal, for a later run to undo. */
+    bool lacks_tpiu;    /* By its ROM table; asked only of a chip that has no file. */
     bool has_cycle_counter, has_trace_packets; /* Known after pp_core_prepare. */
     struct pp_event_list notes;                /* Settings and warnings from attaching. */
 };

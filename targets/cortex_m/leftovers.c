@@ -72,10 +72,11 @@ bool pp_leftovers_take_over(struct pp_core *core, bool on_disk, pp_error *err)
         pp_path_list(folder, suffix, try_orphan, &search);
     if (!search.cleaned)
         return true;
+    core->probe->found_left_over = true;
     if (core->probe->info.swo_usual_baud)
         core->probe->ops->swo_stop(core->probe, NULL);
-    pp_event_list_add_text(
-        &core->notes, PP_EVENT_WARNING, 0, PP_WARN_CLEANED_UP,
-        "An earlier run ended without putting the target's settings back. That is done now.");
+    pp_event_list_add_text(&core->notes, PP_EVENT_WARNING, 0, PP_WARN_CLEANED_UP,
+                           "`probeprof enable`, or a run that was killed, had left the target's settings "
+                           "changed. They are put back now.");
     return true;
 }

@@ -95,19 +95,22 @@ static bool start_itm(struct pp_core *core, uint32_t ports, pp_error *err)
            set_bits(core, PP_CHANGE_OUTPUT, ITM_TER, UINT32_MAX, ports, 0, err);
 }
 
-static bool set_line_format(struct pp_core *core, struct pp_swo_link *link, pp_error *err)
+static bool set_line_format(struct pp_core *core, bool manchester, struct pp_swo_link *link, pp_error *err)
 {
     uint32_t features;
     if (!pp_probe_read_word(core->probe, pp_core_output_register(core, TPIU_DEVID), &features, err))
         return false;
-    if (!(features & TPIU_DEVID_NRZ))
+    uint32_t mode = manchester ? TPIU_SPPR_MANCHESTER : TPIU_SPPR_NRZ;
+    if (manchester && !(features & TPIU_DEVID_MANCHESTER))
+        return pp_fail(err, PP_E_UNSUPPORTED, "the chip's TPIU cannot send Manchester");
+    if (!manchester && !(features & TPIU_DEVID_NRZ))
         return pp_fail(err, PP_E_UNSUPPORTED,
                        "the chip's TPIU cannot send the UART coding that the probe reads");
     /* A separate block has neither a parallel port nor a formatter. */
     if (core->chip.swo_block)
-        return set_output(core, pp_core_output_register(core, TPIU_SPPR), TPIU_SPPR_MODE, TPIU_SPPR_NRZ, err);
+        return set_output(core, pp_core_output_register(core, TPIU_SPPR), TPIU_SPPR_MODE, mode, err);
     if (!set_bits(core, PP_CHANGE_OUTPUT, TPIU_CSPSR, UINT32_MAX, 1, 0, err) ||
-        !set_output(core, TPIU_SPPR, TPIU_SPPR_MODE, TPIU_SPPR_NRZ, err))
+        !set_output(core, TPIU_SPPR, TPIU_SPPR_MODE, mode, err))
         return false;
 
     /* Whoever shares the capture chose its framing. */
@@ -167,8 +170,18 @@ bool pp_swo_output_open(struct pp_core *core, uint32_t trace_hz, uint32_t baud, 
 {
     *link = (struct pp_swo_link){0};
     uint32_t ports;
-    return route_pin(core, link, err) && silence_itm(core, &ports, err) && set_line_format(core, link, err) &&
+    return route_pin(core, link, err) && silence_itm(core, &ports, err) &&
+           set_line_format(core, false, link, err) &&
            start_receiver(core, trace_hz, baud, exact, link, err) && start_itm(core, ports, err);
+}
+
+bool pp_swo_output_broadcast(struct pp_core *core, uint32_t divider, bool manchester, pp_error *err)
+{
+    struct pp_swo_link link = {0};
+    uint32_t ports;
+    return route_pin(core, &link, err) && silence_itm(core, &ports, err) &&
+           set_line_format(core, manchester, &link, err) && set_divider(core, divider, err) &&
+           start_itm(core, ports, err);
 }
 
 bool pp_swo_output_stamp(struct pp_core *core, bool *took, pp_error *err)

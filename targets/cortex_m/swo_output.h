@@ -16,6 +16,9 @@ struct pp_swo_link {
 bool pp_swo_output_open(struct pp_core *core, uint32_t trace_hz, uint32_t baud, bool exact,
                         struct pp_swo_link *link, pp_error *err);
 
+/* The same for a receiver that is not the probe. */
+bool pp_swo_output_broadcast(struct pp_core *core, uint32_t divider, bool manchester, pp_error *err);
+
 /* Turns on local timestamps, which count core cycles. Sets `*took` if the ITM has them. */
 bool pp_swo_output_stamp(struct pp_core *core, bool *took, pp_error *err);
 

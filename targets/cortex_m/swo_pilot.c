@@ -53,7 +53,7 @@ static bool rule_out(struct pp_swo_pilot *pilot, struct pp_run_context *run, con
     return pp_swo_pilot_give_up(pilot, run, PP_WARN_SWO_UNAVAILABLE, err, "SWO cannot be used: %s.", why);
 }
 
-const char *pp_swo_obstacle(const struct pp_core *core)
+const char *pp_swo_chip_obstacle(const struct pp_core *core)
 {
     if (!core->has_trace_packets)
         return "this core has no trace unit that sends PC samples";
@@ -65,11 +65,15 @@ const char *pp_swo_obstacle(const struct pp_core *core)
         return "only the chip's first core is routed to the SWO pin";
     if (core->lacks_tpiu)
         return "the core's ROM table lists no TPIU; a chip file can name a separate SWO block";
-    if (!core->probe->info.swo_usual_baud)
-        return core->probe->info.swo_obstacle;
     if (!core->has_cycle_counter)
         return "the cycle counter, which times the samples, does not start (is the DWT locked?)";
     return NULL;
+}
+
+const char *pp_swo_obstacle(const struct pp_core *core)
+{
+    const char *obstacle = pp_swo_chip_obstacle(core);
+    return obstacle || core->probe->info.swo_usual_baud ? obstacle : core->probe->info.swo_obstacle;
 }
 
 void pp_swo_pilot_check_means(struct pp_swo_pilot *pilot, struct pp_run_context *run)

@@ -39,6 +39,8 @@ struct pp_swo_pilot {
 
 /* Why this core and its probe cannot use SWO, as a clause; NULL if they may. */
 const char *pp_swo_obstacle(const struct pp_core *core);
+/* The same, whatever the probe. */
+const char *pp_swo_chip_obstacle(const struct pp_core *core);
 
 /* Gives up at once if the chip or the probe has no SWO. */
 void pp_swo_pilot_check_means(struct pp_swo_pilot *pilot, struct pp_run_context *run);

@@ -19,5 +19,6 @@ endforeach()
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pp_test(real_files LINK pp_test_inputs PkgConfig::JANSSON)
+pp_test(span_import LINK pp_formats pp_profile)
 
 add_subdirectory(export)

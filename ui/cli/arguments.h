@@ -13,6 +13,8 @@ enum pp_command_bit {
     PP_FOR_DEMO = 1 << 4,
     PP_FOR_LIST = 1 << 5,
     PP_FOR_STAT = 1 << 6,
+    PP_FOR_ENABLE = 1 << 12,
+    PP_FOR_DISABLE = 1 << 13,
 };
 
 struct pp_word_list {

@@ -25,6 +25,8 @@ static const struct command {
     {"record", "app.elf", "sample into a recording, run.ppr by default", PP_FOR_RECORD, pp_command_record},
     {"stat", "[app.elf]", "count hardware events, to see why code is slow", PP_FOR_STAT, pp_command_stat},
     {"report", "INPUT", "print the profile of a recording or raw SWO", PP_FOR_REPORT, pp_command_report},
+    {"enable", "[app.elf]", "turn SWO on, for a logic analyser", PP_FOR_ENABLE, pp_command_enable},
+    {"disable", "", "put back what enable or a killed run left", PP_FOR_DISABLE, pp_command_disable},
     {"doctor", "[app.elf]", "check the probe, the chip and the ELF", PP_FOR_DOCTOR, pp_command_doctor},
     {"demo", "", "show the live view on a virtual board", PP_FOR_DEMO, pp_command_demo},
     {"list", "WHAT", "show the known targets, probes, events or formats", PP_FOR_LIST, pp_command_list},
@@ -36,7 +38,7 @@ static void describe_program(struct pp_buffer *help)
                      "probeprof shows where a microcontroller spends its time, through its debug probe.\n\n"
                      "Usage: probeprof [COMMAND] [OPTIONS] ...    (without a command: top)\n\n");
     for (const struct command *command = commands; command < commands + PP_COUNT(commands); command++)
-        pp_buffer_printf(help, "  %-6s %-23s %s\n", command->name, command->operands, command->purpose);
+        pp_buffer_printf(help, "  %-7s %-23s %s\n", command->name, command->operands, command->purpose);
     pp_buffer_printf(help,
                      "\nExamples:\n"
                      "  probeprof --target stm32f103 app.elf      through an OpenOCD that is running\n"

@@ -13,7 +13,8 @@ static bool names_a_file_to_browse(const struct pp_arguments *arguments)
     if (arguments->operands.count != 1)
         return false;
     const char *path = arguments->operands.items[0];
-    return pp_input_is_recording(path) || (arguments->elfs.count && !pp_firmware_is_elf(path));
+    return pp_input_is_recording(path) || pp_input_has_spans(path) ||
+           (arguments->elfs.count && !pp_firmware_is_elf(path));
 }
 
 bool pp_command_top(struct pp_arguments *arguments, pp_error *err)

@@ -26,6 +26,7 @@ pp_library(pp_tui
         tasks_tab.c
         theme.c
         tui.c
+        units_screen.c
         variables_tab.c
         warnings_screen.c
     LINK pp_api PkgConfig::NCURSESW)

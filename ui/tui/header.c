@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "profile/units.h"
 #include "ui/tui/figures.h"
 
 enum {
@@ -46,7 +47,14 @@ static void describe_scope(const struct pp_view *view, char *text, size_t size)
     snprintf(awake, sizeof awake, "%s%s%.32s%s", summary->options.awake ? "time awake, " : "",
              limited ? "in " : "", pp_context_title(&summary->context), limited ? ", " : "");
     const char *range = view->model.cleared ? "since clear" : "whole run";
-    if (summary->options.recent)
+    char traced[32] = "";
+    if (summary->units && summary->units->in_cycles)
+        snprintf(traced, sizeof traced, "%.20s cycles", pp_count(summary->units->length).text);
+    else if (summary->units)
+        pp_format_ns(traced, sizeof traced, (double)summary->units->length);
+    if (*traced)
+        snprintf(text, size, " %.40s, %s ", summary->input, traced);
+    else if (summary->options.recent)
         snprintf(text, size, " %slast %.0f s ", awake, fmax(summary->duration_s, 1));
     else if (summary->timed)
         snprintf(text, size, " %s%s, %s ", awake, range, duration(summary->duration_s).text);
@@ -262,6 +270,8 @@ void pp_header_draw_core(const struct pp_summary *summary, bool in_focus, struct
 
 void pp_header_draw_meters(const struct pp_summary *summary, struct pp_area *area)
 {
+    if (summary->units)
+        return;
     if (area->width >= LEAST_WIDTH_FOR_GRID && area->height >= LEAST_HEIGHT_FOR_GRID) {
         draw_grid(summary, area);
     } else if (area->height >= LEAST_HEIGHT_FOR_METERS) {

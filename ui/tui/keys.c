@@ -91,6 +91,8 @@ const struct pp_key pp_general_keys[] = {
 
 bool pp_key_offered(const struct pp_view *view, const struct pp_key *key)
 {
+    if (key->act == toggle_awake)
+        return !view->summary->units;
     if (key->act == show_interrupts)
         return view->summary->exceptions || view->screen == &pp_interrupts_screen;
     if (key->act == show_output)

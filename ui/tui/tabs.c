@@ -14,15 +14,18 @@ static bool may_have_samples(const struct pp_summary *cores)
     for (size_t i = 0; i < cores->warning_count; i++)
         if (cores->warnings[i].code == PP_WARN_COUNTERS_ONLY)
             return false;
+    if (cores->units)
+        return false;
     return !pp_summary_is_counts_only(cores) || !pp_count_summary_has_counts(&cores->counts);
 }
 
 static const struct pp_tab hotspots = {.screen = &pp_table_screen, .is_offered = may_have_samples};
 
-extern const struct pp_tab pp_counters_tab, pp_tasks_tab, pp_variables_tab;
+extern const struct pp_tab pp_counters_tab, pp_tasks_tab, pp_variables_tab, pp_units_tab;
 
 static const struct pp_tab *const tabs[] = {
     &hotspots,
+    &pp_units_tab,
     &pp_counters_tab,
     &pp_tasks_tab,
     &pp_variables_tab,
