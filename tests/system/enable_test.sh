@@ -28,6 +28,12 @@ expect_true_capture() {
     rm "$1"
 }
 
+expect_samples_on_the_pin() {
+    board wave 5 "$PWD/pin.bin"
+    expect_status 0 report pin.bin --format json
+    expect_json out '(.samples.total - 1875 | fabs) < 5 and (.baud / 24e6 - 1 | fabs) < 0.005'
+}
+
 expect_put_back() {
     expect_status 0 disable "$@"
     expect_text out 'settings are back'
@@ -35,9 +41,8 @@ expect_put_back() {
     expect_target_left_alone
 }
 
-test_nrz_through_openocd() {
-    start_board steady-72
-    start_openocd dap
+test_nrz_on_a_native_probe() {
+    start_usb_board jlink-hs steady-72
     expect_status 0 enable --baud 24M --clock 72M
     expect_text out '^Pin +PB3'
     expect_text out '^Line +NRZ at 24 Mbaud'
@@ -60,13 +65,11 @@ test_manchester_on_a_native_probe() {
 test_the_clock_is_measured_and_all_is_put_back() {
     local kind
     for kind in $(kinds cmsis-dap-hs); do
-        start_usb_board "$kind" steady-72
+        start_usb_board "$kind" nested
         expect_status 0 enable --baud 24M
         expect_text out 'MHz \(measured'
         expect_text out '^Period +192 cycles'
-        board wave 5 "$PWD/pin.bin"
-        expect_status 0 report pin.bin --format json
-        expect_json out '(.samples.total - 1875 | fabs) < 5 and (.baud / 24e6 - 1 | fabs) < 0.005'
+        expect_samples_on_the_pin
         expect_put_back
         expect_status 0 disable
         expect_text out 'nothing .*to put back'
@@ -74,11 +77,19 @@ test_the_clock_is_measured_and_all_is_put_back() {
     done
 }
 
+test_through_a_running_openocd() {
+    start_board nested
+    start_openocd dap
+    expect_status 0 enable --baud 24M --clock 72M
+    expect_samples_on_the_pin
+    expect_put_back
+}
+
 test_swo_outlives_a_started_openocd() {
-    start_usb_board cmsis-dap-hs steady-72
+    start_usb_board cmsis-dap-hs nested
     local files=(-f interface/cmsis-dap.cfg -f target/stm32f1x.cfg)
     expect_status 0 enable --baud 24M --clock 72M "${files[@]}"
-    expect_true_capture pin.bin NRZ 24e6 192
+    expect_samples_on_the_pin
     expect_status 0 disable "${files[@]}"
     expect_text out 'settings are back'
     board wave 5 "$PWD/quiet.vcd"
@@ -96,7 +107,7 @@ test_exceptions_and_text_are_captured() {
 }
 
 test_disable_cleans_up_after_a_kill() {
-    start_board steady-72
+    start_board nested
     start_openocd dap
     start_probeprof --method swo --clock 72M --duration 60s "$ELF"
     wait_for_swo
@@ -111,7 +122,7 @@ test_a_refusal_changes_nothing() {
     expect_status 2 enable --line-code morse
     expect_status 1 enable --target am275x
     expect_text err 'only a Cortex-M has SWO'
-    start_usb_board cmsis-dap-hs steady-72
+    start_usb_board cmsis-dap-hs nested
     expect_status 1 enable --baud 19200 --clock 72M
     expect_text err 'too slow for a 72 MHz core'
     expect_target_left_alone
