@@ -107,9 +107,9 @@ test_gem5_as_people_save_it() {
     write_log >log
     resave log
     tr ',' ';' <log >semicolons
-    tr ',' '\t' <log >tabs
+    tr ',' '\t' <log >tabbed
     sed 's/UnitName:vme/UNITNAME: VME/; s/Status:start/status:Start/' log >cased
-    expect_same_report log crlf bom utf16 titled unended semicolons tabs cased converted.ppr
+    expect_same_report log crlf bom utf16 titled unended semicolons tabbed cased converted.ppr
 }
 
 test_gem5_bad_input() {
