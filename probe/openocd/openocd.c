@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/os/clock.h"
 #include "base/os/path.h"
 #include "base/text.h"
@@ -57,11 +58,23 @@ static bool take_words(const char *reply, uint32_t *words, size_t count, pp_erro
            pp_fail(err, PP_E_TARGET, "OpenOCD gave '%.60s' where %zu words were expected", reply, count);
 }
 
+/* An access port need count up only within 1 KiB, and OpenOCD's ST-Link driver joins the parts of a longer
+ * read into one command again. */
 static bool read_words(struct pp_probe *probe, uint32_t address, uint32_t *words, size_t count, pp_error *err)
 {
-    return take_words(pp_rpc_call(openocd_of(probe)->rpc, err, "$target read_memory 0x%" PRIx64 " 32 %zu",
-                                  bus_address(probe, address), count),
-                      words, count, err);
+    enum {
+        BLOCK_BYTES = 1024
+    };
+    for (size_t done = 0; done < count;) {
+        uint32_t at = address + 4 * (uint32_t)done;
+        size_t part = PP_MIN(count - done, (BLOCK_BYTES - at % BLOCK_BYTES + 3) / 4);
+        if (!take_words(pp_rpc_call(openocd_of(probe)->rpc, err, "$target read_memory 0x%" PRIx64 " 32 %zu",
+                                    bus_address(probe, at), part),
+                        words + done, part, err))
+            return false;
+        done += part;
+    }
+    return true;
 }
 
 static bool read_list(struct pp_probe *probe, const uint32_t *addresses, uint32_t *words, size_t count,

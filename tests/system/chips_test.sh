@@ -73,7 +73,7 @@ test_stm32h743_through_openocd() {
     start_chip stm32h743 stlink-v3
     start_usb_openocd stlink-v3 stm32h7x
     profile --duration 1.5s
-    expect_json out '.target == "stm32h7" and .method == "swo"'
+    expect_json out '.target == "stm32h7" and .method == "swo" and (has_warning("elf_mismatch") | not)'
     expect_true_shares out 4
     # OpenOCD's own `enable` writes where a TPIU would have CSPSR and FFCR.
     expect_json truth.json "all(.stray_writes[]; .address == $((0x5C003004)) or .address == $((0x5C003304)))
