@@ -85,11 +85,12 @@ export function axisLength(length) {
  * A place on the timeline, with enough digits to tell it from one `step` away.
  * @param {number} at
  * @param {number} step
+ * @param {number} largest Of the places that should have the same unit.
  */
-export function axisPlace(at, step) {
+export function axisPlace(at, step, largest = at) {
     if (DATA.timeline.axis !== 'ns')
         return grouped(at);
-    const [size, unit] = timeUnit(Math.max(at, step));
+    const [size, unit] = timeUnit(Math.max(largest, step));
     const decimals = Math.max(0, Math.ceil(Math.log10(size / Math.max(step, 1)) - 1e-9));
     const [whole, fraction] = (at / size).toFixed(decimals).split('.');
     return `${whole}${fraction ? `.${fraction.replace(/\d{3}(?=\d)/g, '$&\u2009')}` : ''} ${unit}`;

@@ -201,7 +201,7 @@ export class Painter {
         const lows = new Float64Array(this.columns + 1).fill(Infinity), highs = new Float64Array(this.columns + 1).fill(-Infinity);
         const floor = lane.role === 'counter' ? Math.min(0, lane.least) : lane.least, bottom = strip.top + strip.height - 2 * INSET;
         /** @param {number} value */
-        const y = value => bottom - (strip.height - 4 * INSET) * (lane.most > floor ? (value - floor) / (lane.most - floor) : 0.5);
+        const y = value => bottom - (strip.height - 4 * INSET) * (lane.most > floor ? (value - floor) / (lane.most - floor) : value ? 0.5 : 0);
         for (let i = firstFrom(lane.reach, this.view.from); i < lane.count && lane.begins[i] <= this.view.to; i++) {
             const last = Math.floor(this.x(lane.ends[i]) - this.gutter), known = isFinite(lane.values[i] + lane.mosts[i]);
             for (let column = Math.floor(this.x(lane.begins[i]) - this.gutter); known && column <= last; column++) {
@@ -250,7 +250,7 @@ export class Painter {
         this.text(this.themed('faint'), axis === 'ns' ? 'Time' : axis === 'cycles' ? 'Cycles' : `Order of ${axis}`, 14, RULER_HEIGHT / 2, this.gutter);
         for (const at of places) {
             this.box(this.themed('idle'), Math.round(this.x(at)), 6, 1, RULER_HEIGHT - 6);
-            this.text(this.themed('soft'), axisPlace(at, step), this.x(at) + 5, RULER_HEIGHT / 2, TICK_SPACING);
+            this.text(this.themed('soft'), axisPlace(at, step, this.view.to), this.x(at) + 5, RULER_HEIGHT / 2, TICK_SPACING);
         }
     }
 

@@ -70,7 +70,7 @@ function awakeCard(core) {
         return { height, title: axisPlace(from, step), facts: /** @type {Fact[]} */ ([['Awake', total > 0 && percent(height)], ['Samples', grouped(total)]]) };
     });
     return card('Awake over the run', 'The share of the samples that were not sleep, from 0 to 100%.',
-        barChart(bars, [begin, (begin + end) / 2, end].map(at => axisPlace(at, step))));
+        barChart(bars, [begin, (begin + end) / 2, end].map(at => axisPlace(at, step, end))));
 }
 
 /** @param {number} core */
