@@ -97,6 +97,28 @@ test_chromium_zooms_pans_selects_searches_and_drills_down() {
     node "$HERE/known_run.mjs" report.html
 }
 
+test_chromium_draws_overlapping_gem5_instructions() {
+    need_browser chromium
+    local cycle unit name event status id
+    while read -r cycle unit name event status id; do
+        echo "${cycle}000: system.cpu1.ncp: [STC Perf Tag] UnitName:$unit,InstName:$name,Event:$event,Status:$status,InstId:$id"
+    done >gem5.log <<'LOG'
+10 vme vadd Issue once a
+10 vme vadd InstInNCP start a
+20 vme vmul InstInNCP start b
+25 vme vsub InstInNCP start c
+30 vme vadd InstInNCP stop a
+40 mme mmul InstInNCP start d
+45 vme vsub InstInNCP stop c
+60 vme vmul InstInNCP stop b
+80 vme vadd InstInNCP start a
+90 mme mmul InstInNCP stop d
+110 vme vadd InstInNCP stop a
+LOG
+    report_of gem5.log
+    node "$HERE/gem5.mjs" report.html
+}
+
 test_chromium_shows_tasks_and_variables_as_the_json_has_them() {
     need_browser chromium
     record_board demo-tasks '.seconds > 2' --tasks --exceptions --watch status.state --watch status.frames --clock 72MHz
