@@ -30,6 +30,8 @@ const CHECKS = {
         const samples = async pane => (await browser.rows(pane)).reduce((sum, row) => sum + Number((row[1] || '').replace(/,/g, '')), 0);
         assert.equal(await samples('.pane:first-child'), report.functions[0].samples);
         assert.equal(await samples('.pane:last-child'), report.functions[0].samples);
+        if ((await browser.texts('.pane')).length === 1)
+            return;
         await browser.click('.pane:first-child .hottest');
         assert.ok((await browser.texts('.pane:last-child .linked')).length > 0);
     },

@@ -22,18 +22,6 @@ make_known_run() {
     "$BUILD_DIR/tests/html/made_up_run" known run.ppr
 }
 
-# record_board FIRMWARE CONDITION [OPTION...]: records until the jq condition holds of the board's truth.
-record_board() {
-    start_board "$1"
-    start_openocd dap
-    start_probeprof record -o run.ppr "${@:3}" "$ELF"
-    wait_for "$2" truth_holds "$2"
-    kill "$PROBEPROF_PID"
-    finish_probeprof 0
-    stop_process "$OPENOCD_PID"
-    stop_process "$BOARD_PID"
-}
-
 # A list of PCs: each of the first 20 halfwords of a function, once.
 list_pcs_of() {
     local start
@@ -62,6 +50,13 @@ test_a_range_has_only_its_own_samples() {
     report_of run.ppr --from 350ms --to 750ms
     expect_json data.json '.report.samples.total == 3500 and (.timeline | .begin == 350e6 and .end == 750e6
         and .tracks[0].count == 3500 and ([.lanes[] | {(.role): .count}] | add) == {handler: 35, losses: 1, gaps: 1})'
+}
+
+test_tasks_and_variables_get_lanes() {
+    "$BUILD_DIR/tests/html/made_up_run" rtos run.ppr
+    report_of run.ppr
+    expect_json data.json '.timeline.lanes | map({(.name): .count}) | add == {control: 10, logger: 10, turns: 10}'
+    expect_json data.json '[.timeline.lanes[].lengths // empty] | sort == [[300000, 9], [700000, 9]]'
 }
 
 test_no_source_leaves_out_only_the_text() {
@@ -121,9 +116,16 @@ LOG
 
 test_chromium_shows_tasks_and_variables_as_the_json_has_them() {
     need_browser chromium
-    record_board demo-tasks '.seconds > 2' --tasks --exceptions --watch status.state --watch status.frames --clock 72MHz
+    "$BUILD_DIR/tests/html/made_up_run" rtos run.ppr
     report_of run.ppr
-    node "$HERE/against_json.mjs" report.html report.json Hotspots Source Timeline Interrupts Tasks Variables
+    node "$HERE/against_json.mjs" report.html report.json Hotspots Timeline Tasks Variables
+}
+
+test_chromium_shows_source_and_instructions_with_the_same_heat() {
+    need_browser chromium
+    list_pcs_of fir_filter
+    report_of pcs.txt --elf "$FIRMWARE/demo.elf"
+    node "$HERE/against_json.mjs" report.html report.json Source 'Functions seen'
 }
 
 test_chromium_shows_counters_as_the_json_has_them() {

@@ -1,9 +1,12 @@
-/* made_up_run known|long FILE: writes a recording whose contents the tests and the benchmark know.
+/* made_up_run known|rtos|long FILE: writes a recording whose contents the tests and the benchmark know.
  *
- * known  One second at 10,000 samples a second: 0.4 s of alpha, 0.2 s of a function with a hostile name, 0.1
- * s of beta, a gap of 0.1 s, and sleep. SysTick runs every 10 ms outside the gap, for 30 and 50 us in turn. A
- * line of text comes at 0.1 s, and 500 samples are lost at 0.5 s. long   10 million samples in 2,000
- * functions, by Zipf's law, and SysTick after every 25th. */
+ * known: one second at 10,000 samples a second: 0.4 s of alpha, 0.2 s of a function with a hostile name,
+ * 0.1 s of beta, a gap of 0.1 s, and sleep. SysTick runs every 10 ms outside the gap, for 30 and 50 us in
+ * turn. A line of text comes at 0.1 s, and 500 samples are lost at 0.5 s.
+ *
+ * rtos: one second in which two tasks take turns, for 30 and 70 ms, and a variable counts down the turns.
+ *
+ * long: 10 million samples in 2,000 functions, by Zipf's law, and SysTick after every 25th. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +15,7 @@
 #include "base/array.h"
 #include "base/event_list.h"
 #include "base/random.h"
+#include "base/watch.h"
 #include "formats/recording.h"
 
 #define HOSTILE "</script><img src=x onerror=\"throw 1\"><!-- {{script}} '&amp;\\"
@@ -104,6 +108,29 @@ static void write_known(struct run *run)
     send(run, UINT64_C(10000) * PERIOD_CYCLES);
 }
 
+static void write_rtos(struct run *run)
+{
+    add_function(run, 0, "main", "/src/main.c");
+    add_function(run, 1, "filter", "/src/main.c");
+    add_function(run, 2, "report", "/src/main.c");
+    pp_event_list_add_text(&run->events, PP_EVENT_TASK_NAME, 0, PP_NO_TASK, "rtos FreeRTOS");
+    pp_event_list_add_text(&run->events, PP_EVENT_TASK_NAME, 0, 1, "task control");
+    pp_event_list_add_text(&run->events, PP_EVENT_TASK_NAME, 0, 2, "task logger");
+    struct pp_watch watch = {"turns", .type = {.kind = PP_VALUE_SIGNED, .size = 4}, .writes = true};
+    pp_watch_announce(&watch, PP_FIRST_WATCH, &run->events);
+    for (uint32_t i = 0; i < 10000; i++) {
+        uint64_t cycles = (uint64_t)i * PERIOD_CYCLES;
+        uint16_t task = i % 1000 < 300 ? 1 : 2;
+        if (i % 1000 == 0 || i % 1000 == 300)
+            add_packet(run, cycles, PP_EVENT_TASK_SWITCH, 0x20000000U + 64U * task, task);
+        if (i % 1000 == 0)
+            add_packet(run, cycles, PP_EVENT_DATA_VALUE, 0 - i / 1000,
+                       pp_data_detail(PP_FIRST_WATCH, 4, true));
+        add_packet(run, cycles, PP_EVENT_SWO_PC, FLASH + task * (uint32_t)FUNCTION_BYTES, 1);
+    }
+    send(run, UINT64_C(10000) * PERIOD_CYCLES);
+}
+
 static void write_long(struct run *run)
 {
     static uint16_t draws[1 << 18];
@@ -135,7 +162,7 @@ static void write_long(struct run *run)
 
 int main(int argc, char **argv)
 {
-    struct run run = {.symbols = pp_symbols_new(), .err.message = "usage: made_up_run known|long FILE"};
+    struct run run = {.symbols = pp_symbols_new(), .err.message = "usage: made_up_run known|rtos|long FILE"};
     require(&run, argc == 3 && run.symbols);
     struct pp_file *file = pp_file_create(argv[2], &run.err);
     run.recorder = file ? pp_recorder_new(file, run.symbols, &run.err) : NULL;
@@ -143,7 +170,12 @@ int main(int argc, char **argv)
     add(&run, PP_EVENT_CLOCK, CLOCK_HZ, 0);
     add(&run, PP_EVENT_PERIOD, PERIOD_CYCLES, 0);
     pp_event_list_add_text(&run.events, PP_EVENT_SETTING, 0, PP_SETTING_TRACE_TICK, "1");
-    (strcmp(argv[1], "long") == 0 ? write_long : write_known)(&run);
+    if (strcmp(argv[1], "long") == 0)
+        write_long(&run);
+    else if (strcmp(argv[1], "rtos") == 0)
+        write_rtos(&run);
+    else
+        write_known(&run);
     require(&run, pp_recorder_finish(run.recorder, &run.err) && pp_file_commit(file, &run.err));
     pp_recorder_free(run.recorder);
     pp_file_close(file);

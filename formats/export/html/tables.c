@@ -117,11 +117,11 @@ void pp_page_add_tables(struct pp_page *page)
 {
     struct writer *w = &page->w;
     put_report(w);
+    if (w->summary->units)
+        put_imported(w, w->summary->units);
     shared_array(w, "warnings");
     pp_summary_each_warning(w->summary, put_warning, w);
     for (const struct pp_summary *core = w->summary; core; core = core->next_core)
         put_core(w, core);
     put_firmware(w, page->export->symbols);
-    if (w->summary->units)
-        put_imported(w, w->summary->units);
 }
