@@ -85,7 +85,7 @@ static bool take_event(struct trace *trace, struct pp_slice text, pp_error *err)
 {
     /* Some writers end the array with an empty object, to follow their last comma. */
     struct pp_slice key, value, rest = text;
-    if (text.at[0] == '{' && !pp_json_next_member(&rest, &key, &value) && !rest.size)
+    if (text.size && text.at[0] == '{' && !pp_json_next_member(&rest, &key, &value) && !rest.size)
         return true;
     char phase = '\0';
     enum pp_chrome_outcome outcome = pp_chrome_event_add(&trace->import, text, &phase, err);
