@@ -11,6 +11,7 @@ pp_library(pp_base
         ini.c
         name_table.c
         text.c
+        thumb.c
         utf16.c
         value.c
         warning.c

@@ -85,6 +85,11 @@ enum pp_event_kind {
     PP_EVENT_INSTANT = 146,
     PP_EVENT_LANE_VALUE_UPPER = 147, /* The upper 32 bits of the next value. */
     PP_EVENT_LANE_VALUE = 148,       /* A counter's, as an IEEE 754 double. */
+    /* Stacks and branches; flow.h has their details. The events of one stand together, and share a time. */
+    PP_EVENT_STACK = 96,       /* Taken in exception `value`. Its frames follow, innermost first. */
+    PP_EVENT_FRAME = 97,       /* `value` is an address; `detail` is 1 if that is a return address. */
+    PP_EVENT_BRANCH_FROM = 98, /* `value` is an address, as in the PP_EVENT_BRANCH_TO that follows. */
+    PP_EVENT_BRANCH_TO = 99,
 };
 
 #define PP_PC_HIDDEN UINT32_C(0xFFFFFFFF)
@@ -140,6 +145,7 @@ enum pp_setting {
     /* Decimal: the cycles in a tick of PP_EVENT_TRACE_TIME. Timestamps begin anew here. */
     PP_SETTING_TRACE_TICK = 32,
     PP_SETTING_EXCEPTIONS = 33, /* "on": exception trace is, even if no exception is ever taken. */
+    PP_SETTING_STACKS = 40,     /* "on": stacks are sampled, even if none has been yet. */
 };
 
 struct pp_event {

@@ -2,7 +2,7 @@
 
 bool pp_warning_is_note(unsigned code)
 {
-    return code == PP_WARN_POWER_DRAW || code == PP_WARN_SLEEP_STOPS_CLOCK ||
+    return code == PP_WARN_POWER_DRAW || code == PP_WARN_CORE_STOPPED || code == PP_WARN_SLEEP_STOPS_CLOCK ||
            code == PP_WARN_ALIASING_UNCHECKED || code == PP_WARN_CLEANED_UP ||
            code == PP_WARN_SAMPLES_GAVE_WAY || code == PP_WARN_COUNTERS_ONLY ||
            code == PP_WARN_TRACE_SOURCES || code == PP_WARN_TASK_WITH_INTERRUPTS ||
@@ -79,6 +79,10 @@ const char *pp_warning_name(unsigned code)
         [PP_WARN_ACCESSES_LOST] = "accesses_lost",
         [PP_WARN_CACHE_BYPASSED] = "cache_bypassed",
         [PP_WARN_TASK_WITH_INTERRUPTS] = "task_with_interrupts",
+        [PP_WARN_NO_STACKS] = "no_stacks",
+        [PP_WARN_STACKS_INCOMPLETE] = "stacks_incomplete",
+        [PP_WARN_CORE_STOPPED] = "core_stopped",
+        [PP_WARN_NO_BRANCHES] = "no_branches",
     };
     return code < PP_WARN_END && names[code] ? names[code] : "other";
 }

@@ -130,6 +130,7 @@ static bool is_known(uint8_t kind)
 {
     return (kind >= PP_EVENT_SWO_PC && kind <= PP_EVENT_POLLED_SLEEP) ||
            (kind >= PP_EVENT_OVERFLOW && kind <= PP_EVENT_DAMAGED) ||
+           (kind >= PP_EVENT_STACK && kind <= PP_EVENT_BRANCH_TO) ||
            (kind >= PP_EVENT_CLOCK && kind <= PP_EVENT_HALT) ||
            (kind >= PP_EVENT_COUNT_SPAN && kind <= PP_EVENT_CLOCK_READING) ||
            (kind >= PP_EVENT_COUNTER && kind <= PP_EVENT_COUNT_GATE) ||

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/flow.h"
 #include "base/os/path.h"
 
 enum {
@@ -99,6 +100,10 @@ bool pp_name_writer_note(struct pp_name_writer *writer, const struct pp_batch *b
                       event->kind == PP_EVENT_DATA_PC ||
                       (event->kind == PP_EVENT_TASK_SAMPLE && !(event->detail & PP_TASK_CHANGED));
         if (has_pc && !note_pc(writer, event->value))
+            return false;
+        struct pp_frame frame = {event->value, event->kind == PP_EVENT_FRAME && event->detail & 1};
+        if (event->kind >= PP_EVENT_FRAME && event->kind <= PP_EVENT_BRANCH_TO &&
+            !note_pc(writer, pp_frame_site(frame)))
             return false;
     }
     return true;

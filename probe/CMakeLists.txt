@@ -28,9 +28,11 @@ pp_library(pp_probe
         openocd/sampler.c
         openocd/scans.c
         openocd/server.c
+        openocd/snapshot.c
         openocd/stlink.c
         openocd/targets.c
         openocd/tpiu.c
+        snapshot.c
         stlink/commands.c
         stlink/stlink.c
         swo_from.c

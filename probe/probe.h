@@ -1,7 +1,7 @@
 /* probe.h: the one interface to a debug probe. One thread uses a probe at a time.
  *
  * An operation fails with PP_E_TARGET when the chip did not answer or refused the access, which may pass, and
- * with PP_E_PROBE when the probe itself is gone. None halts or resets the core. */
+ * with PP_E_PROBE when the probe itself is gone. None resets the core, and only `snapshot` halts it. */
 #pragma once
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -51,10 +51,14 @@ struct pp_probe_info {
     char swo_advice[240]; /* What to check if SWO is silent or garbled; "" if the probe's own pin takes it. */
 
     uint64_t opening_halt_ns; /* For how long, at most, opening the probe halted the core. */
+    unsigned stop_round_trips; /* For how many of its shortest reads a snapshot stops the core, stacks apart. */
+    bool server_resumes;       /* A snapshot is finished even if this process is killed. */
 };
 
 struct pp_probe;
 struct pp_jtag_scan;
+struct pp_snapshot;
+struct pp_snapshot_plan;
 
 struct pp_probe_ops {
     void (*close)(struct pp_probe *probe);
@@ -72,6 +76,10 @@ struct pp_probe_ops {
     /* Optional: a long burst of DWT_PCSR samples, in no order, by a server's own sampler. Nothing drains SWO
      * meanwhile. `*count` may be 0. PP_E_UNSUPPORTED if it does not work here. */
     bool (*sample_pcs)(struct pp_probe *probe, uint32_t *pcs, size_t *count, pp_error *err);
+
+    /* Optional: stops a Cortex-M, reads its registers and stacks, and resumes it. See snapshot.h. */
+    bool (*snapshot)(struct pp_probe *probe, const struct pp_snapshot_plan *plan, struct pp_snapshot *snapshot,
+                     pp_error *err);
 
     /* The next three are needed only where `swo_usual_baud` is set. A receiver that goes away clears that. */
 

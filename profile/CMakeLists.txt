@@ -2,12 +2,15 @@ pp_library(pp_profile
     SOURCES
         aliasing.c
         analyses.c
+        branches.c
+        call_graph.c
         context.c
         core_profile.c
         core_rows.c
         distribution.c
         estimate.c
         exceptions.c
+        flow_reader.c
         handler_names.c
         interval.c
         itm_text.c
@@ -22,6 +25,7 @@ pp_library(pp_profile
         replay.c
         rows.c
         sites.c
+        stacks.c
         stretches.c
         summary.c
         task_counts.c

@@ -6,6 +6,8 @@
 #include "profile/analysis.h"
 
 static const struct pp_analysis *const ANALYSES[] = {
+    &pp_stack_analysis,
+    &pp_branch_analysis,
     &pp_exception_analysis,
     &pp_text_analysis,
     &pp_unit_analysis,

@@ -55,3 +55,4 @@ bool pp_analyses_summarise(struct pp_analyses *analyses, struct pp_summary *summ
 extern const struct pp_analysis pp_unit_analysis;
 extern const struct pp_analysis pp_exception_analysis, pp_text_analysis;
 extern const struct pp_analysis pp_task_analysis, pp_variable_analysis;
+extern const struct pp_analysis pp_stack_analysis, pp_branch_analysis;

@@ -149,6 +149,7 @@ static void add_totals(struct pp_summary *summary, const struct pp_estimates *al
     summary->overflows = ledger->overflows;
     summary->halts = ledger->halts;
     summary->halted_s = (double)ledger->halted_us / 1e6;
+    summary->longest_halt_s = (double)ledger->longest_halt_us / 1e6;
     summary->sleep = all_time->units[PP_UNIT_SLEEP].share;
 }
 

@@ -259,6 +259,7 @@ static void take_other(struct pp_ledger *ledger, const struct pp_event *event)
     case PP_EVENT_HALT:
         ledger->halts++;
         ledger->halted_us += event->value;
+        ledger->longest_halt_us = PP_MAX(ledger->longest_halt_us, event->value);
         break;
     default:
         break;

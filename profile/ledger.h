@@ -58,7 +58,7 @@ struct pp_ledger {
     uint64_t unclocked_until_ns; /* Until then, a slice without SWO samples may have been slept through. */
 
     uint64_t overflows, damaged, damaged_bytes, lost_in_chip, lost_in_probe, lost_in_host;
-    uint64_t halts, halted_us;
+    uint64_t halts, halted_us, longest_halt_us;
     uint64_t other_events; /* Those that are no samples. */
     bool out_of_memory;
 };

@@ -39,6 +39,7 @@ struct pp_summary_options {
     enum pp_grouping grouping;
     bool recent; /* Only the last few seconds, not the whole run. */
     bool awake;  /* Rows and PCs get shares of the time awake, and sleep gets no row. */
+    unsigned branch_kinds; /* A bit for each enum pp_branch_kind to list; 0 for all. */
     struct pp_count_options counts;
     size_t intervals_written; /* As they ended, so that a report need not repeat them. */
 };
@@ -112,7 +113,7 @@ struct pp_summary {
     struct pp_sample_counts samples;
     uint64_t overflows;
     uint64_t halts;
-    double halted_s;
+    double halted_s, longest_halt_s;
     struct pp_share sleep; /* Of all the time. */
     struct pp_share idle;  /* An RTOS's idle task's share, if that is more than the sleep; else 0. */
 
@@ -135,6 +136,8 @@ struct pp_summary {
     const struct pp_unit_summary *units;
     const struct pp_exception_summary *exceptions;
     const struct pp_text_summary *text;
+    const struct pp_stack_summary *stacks;
+    const struct pp_branch_summary *branches;
     struct pp_count_summary counts; /* Of every unit, in the first core's summary. */
     const struct pp_task_summary *tasks;
     const struct pp_variable_summary *variables;

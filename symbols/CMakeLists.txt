@@ -22,6 +22,10 @@ pp_library(pp_symbols
         source_text.c
         sources.c
         symbols.c
+        unwind.c
+        unwind_cfi.c
+        unwind_code.c
+        unwind_exidx.c
         variables.c
         vectors.c
     LINK pp_base PkgConfig::LIBDW PkgConfig::CAPSTONE ${IBERTY_LIBRARY})

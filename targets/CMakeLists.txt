@@ -35,10 +35,13 @@ pp_library(pp_targets
         cortex_m/itm_ports.c
         cortex_m/leftovers.c
         cortex_m/loss_ledger.c
+        cortex_m/mtb.c
         cortex_m/pmu.c
         cortex_m/poller.c
         cortex_m/rom_table.c
         cortex_m/sleep_sites.c
+        cortex_m/stack_sampler.c
+        cortex_m/stopper.c
         cortex_m/swo_budget.c
         cortex_m/swo_output.c
         cortex_m/swo_pilot.c

@@ -5,6 +5,11 @@
 
 struct pp_feature_request {
     bool exceptions;
+    bool stacks, branches;
+    const char *mtb_buffer; /* The symbol of the RAM that the MTB may overwrite. */
+    double halt_budget;     /* The fraction of the time that stops may take; 0 for 1%. */
+    uint64_t max_halt_ns;   /* The source fills in these two, from its own options. */
+    bool halted_pcs;
     uint32_t itm_ports; /* A bit for each stimulus port to open for the firmware. */
     bool tasks;
     bool task_hotspots;         /* These need SWO samples, so some are kept. */

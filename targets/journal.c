@@ -152,6 +152,35 @@ bool pp_journal_command(struct pp_journal *journal, unsigned group, uint32_t add
            pp_probe_write_word(journal->probe, address, value, err);
 }
 
+bool pp_journal_owe(struct pp_journal *journal, unsigned group, uint32_t address, uint32_t value,
+                    pp_error *err)
+{
+    return push(journal, (struct entry){group, COMMAND, address, 0, value, true}, err);
+}
+
+bool pp_journal_pay(struct pp_journal *journal, unsigned group, pp_error *err)
+{
+    bool owed = false;
+    for (size_t i = journal->count; i-- > 0;) {
+        const struct entry *entry = &journal->entries[i];
+        if (entry->group != group || !entry->after)
+            continue;
+        if (!pp_probe_write_word(journal->probe, entry->address, entry->before, err))
+            return false;
+        owed = true;
+    }
+    if (owed)
+        pp_journal_cancel(journal, group);
+    return true;
+}
+
+void pp_journal_cancel(struct pp_journal *journal, unsigned group)
+{
+    while (journal->count && journal->entries[journal->count - 1].group == group)
+        journal->count--;
+    pp_journal_forget(journal, group, NULL);
+}
+
 bool pp_journal_accept(struct pp_journal *journal, uint32_t address, pp_error *err)
 {
     for (size_t i = journal->count; i-- > 0;)

@@ -26,6 +26,13 @@ bool pp_journal_unlock(struct pp_journal *journal, unsigned group, uint32_t base
 bool pp_journal_command(struct pp_journal *journal, unsigned group, uint32_t address, uint32_t value,
                         uint32_t undo_address, uint32_t undo_value, pp_error *err);
 
+/* Notes a write that undoing must make, whatever the register then holds. A group of these can be paid or
+ * cancelled ahead of later changes. */
+bool pp_journal_owe(struct pp_journal *journal, unsigned group, uint32_t address, uint32_t value,
+                    pp_error *err);
+bool pp_journal_pay(struct pp_journal *journal, unsigned group, pp_error *err);
+void pp_journal_cancel(struct pp_journal *journal, unsigned group);
+
 /* Takes the register's present value for our own, after a server has written it on our behalf. */
 bool pp_journal_accept(struct pp_journal *journal, uint32_t address, pp_error *err);
 

@@ -6,6 +6,7 @@ pp_library(pp_export
         formats.c
         json.c
         json_exceptions.c
+        json_flow.c
         json_itm.c
         run.c
         json_tasks.c
@@ -13,6 +14,7 @@ pp_library(pp_export
         json_variables.c
         text.c
         text_exceptions.c
+        text_flow.c
         text_itm.c
         text_tasks.c
         text_units.c

@@ -11,6 +11,8 @@ enum {
 
 static void (*const PARTS[])(struct writer *w, const struct pp_summary *core) = {
     pp_json_units,
+    pp_json_stacks,
+    pp_json_branches,
     pp_json_exceptions,
     pp_json_tasks,
     pp_json_variables,
@@ -52,6 +54,8 @@ static void put_intrusion(struct writer *w, json_t *object, const struct pp_summ
     json_t *intrusion = put(w, object, "intrusion", json_object());
     put_count(w, intrusion, "halts", summary->halts);
     put(w, intrusion, "halted_s", json_real(summary->halted_s));
+    if (summary->halts)
+        put(w, intrusion, "longest_halt_s", json_real(summary->longest_halt_s));
 }
 
 static void put_totals(struct writer *w, json_t *object, const struct pp_summary *summary)
@@ -91,6 +95,8 @@ static void put_totals_of_all(struct writer *w)
         all.overflows += core->overflows;
         all.halts += core->halts;
         all.halted_s += core->halted_s;
+        if (core->longest_halt_s > all.longest_halt_s)
+            all.longest_halt_s = core->longest_halt_s;
         count++;
         all.sleep.value += (core->sleep.value - all.sleep.value) / count;
         all.sleep.low += (core->sleep.low - all.sleep.low) / count;

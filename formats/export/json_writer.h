@@ -60,6 +60,8 @@ json_t *pp_json_report(const struct pp_summary *summary);
 
 /* The parts after the hotspots, for the table in json.c. Each writes nothing if `core` does not have it. */
 void pp_json_units(struct writer *w, const struct pp_summary *core);
+void pp_json_stacks(struct writer *w, const struct pp_summary *core);
+void pp_json_branches(struct writer *w, const struct pp_summary *core);
 void pp_json_exceptions(struct writer *w, const struct pp_summary *core);
 void pp_json_itm(struct writer *w, const struct pp_summary *core);
 void pp_json_tasks(struct writer *w, const struct pp_summary *core);

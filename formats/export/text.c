@@ -21,6 +21,8 @@ enum {
 
 static void (*const PARTS[])(const struct pp_summary *core, const char *of_core, struct pp_buffer *out) = {
     pp_text_units,
+    pp_text_stacks,
+    pp_text_branches,
     pp_text_exceptions,
     pp_text_tasks,
     pp_text_variables,
@@ -190,7 +192,11 @@ static void write_loss(const struct pp_summary *summary, struct pp_buffer *out)
 static void write_halts(const struct pp_summary *summary, struct pp_buffer *out)
 {
     write_label(out, "Halts");
-    if (summary->halts)
+    if (summary->halts > 1 && summary->duration_s > 0)
+        pp_buffer_printf(out, "%s, for %.3f ms in all (%.2f%% of the time); the longest %.3f ms\n",
+                         pp_grouped(summary->halts).text, 1e3 * summary->halted_s,
+                         100 * summary->halted_s / summary->duration_s, 1e3 * summary->longest_halt_s);
+    else if (summary->halts)
         pp_buffer_printf(out, "%s, for %.3f ms in all\n", pp_grouped(summary->halts).text,
                          1e3 * summary->halted_s);
     else
@@ -381,6 +387,8 @@ static void write_halts_of_all(const struct pp_summary *summary, struct pp_buffe
     for (const struct pp_summary *core = summary; core; core = core->next_core) {
         all.halts += core->halts;
         all.halted_s += core->halted_s;
+        all.longest_halt_s = PP_MAX(all.longest_halt_s, core->longest_halt_s);
+        all.duration_s = core->duration_s;
     }
     write_halts(&all, out);
 }

@@ -13,6 +13,8 @@ struct pp_figure pp_grouped(uint64_t count);
 /* The parts after the hotspots, for the table in text.c. Each writes nothing if `core` does not have it, and
  * otherwise begins with a blank line. `of_core` is "", or " on core 1" where there are several. */
 void pp_text_units(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
+void pp_text_stacks(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
+void pp_text_branches(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
 void pp_text_exceptions(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
 void pp_text_itm(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);
 void pp_text_tasks(const struct pp_summary *core, const char *of_core, struct pp_buffer *out);

@@ -45,6 +45,7 @@ static inline void pp_read_advance(struct pp_read *read, size_t count)
 }
 
 struct pp_engine;
+struct pp_quick_stop;
 
 struct pp_engine_ops {
     /* Resets the line, reads DPIDR (0 if the engine cannot), and clears the sticky errors. */
@@ -61,6 +62,10 @@ struct pp_engine_ops {
                             const struct pp_read *read, size_t *done, pp_error *err);
     enum pp_outcome (*write)(struct pp_engine *engine, const struct pp_mem_ap *port, uint32_t address,
                              uint32_t value, unsigned size, pp_error *err);
+
+    /* Optional: see probe/snapshot.h. PP_OUTCOME_WAIT if the core was not ready for some step of it. */
+    enum pp_outcome (*quick_stop)(struct pp_engine *engine, const struct pp_mem_ap *port,
+                                  struct pp_quick_stop *stop, pp_error *err);
 };
 
 struct pp_engine {

@@ -37,6 +37,7 @@
 #define AP_TAR 0x04U
 #define AP_TAR_UPPER 0x08U
 #define AP_DRW 0x0CU
+#define AP_BD0 0x10U /* Four windows on the 16 bytes at TAR. */
 #define AP_CFG 0xF4U
 #define AP_BASE 0xF8U
 #define AP_IDR 0xFCU

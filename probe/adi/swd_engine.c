@@ -1,6 +1,8 @@
 #include "probe/adi/swd_engine.h"
 
+#include "base/os/clock.h"
 #include "probe/adi/registers.h"
+#include "probe/snapshot.h"
 
 static struct pp_swd_engine *swd_of(struct pp_engine *engine)
 {
@@ -139,10 +141,9 @@ static enum pp_outcome read_memory(struct pp_engine *engine, const struct pp_mem
 }
 
 /* The address is read back before the value is sent, so that no upset on the wire can misdirect a write. */
-static enum pp_outcome write_memory(struct pp_engine *engine, const struct pp_mem_ap *port, uint32_t address,
-                                    uint32_t value, unsigned size, pp_error *err)
+static enum pp_outcome aim_write(struct pp_swd_engine *swd, const struct pp_mem_ap *port, uint32_t address,
+                                 unsigned size, pp_error *err)
 {
-    struct pp_swd_engine *swd = swd_of(engine);
     queue_mode(swd, port, size, false);
     queue_change(swd, &swd->tar, true, AP_TAR, address);
     size_t place = queue(swd, true, true, AP_TAR, 0);
@@ -153,13 +154,64 @@ static enum pp_outcome write_memory(struct pp_engine *engine, const struct pp_me
         forget_registers(swd);
         return PP_OUTCOME_GARBLED;
     }
+    return PP_OUTCOME_OK;
+}
+
+static enum pp_outcome write_memory(struct pp_engine *engine, const struct pp_mem_ap *port, uint32_t address,
+                                    uint32_t value, unsigned size, pp_error *err)
+{
+    struct pp_swd_engine *swd = swd_of(engine);
+    enum pp_outcome outcome = aim_write(swd, port, address, size, err);
+    if (outcome != PP_OUTCOME_OK)
+        return outcome;
     queue(swd, true, false, AP_DRW, value << 8 * (address & 3));
     queue(swd, false, true, DP_RDBUFF, 0); /* Answered only once the write has ended. */
     return run_queue(swd, NULL, err);
 }
 
+/* DHCSR, DCRSR and DCRDR are neighbours, so the banked registers reach them all from one checked address. */
+static enum pp_outcome quick_stop(struct pp_engine *engine, const struct pp_mem_ap *port,
+                                  struct pp_quick_stop *stop, pp_error *err)
+{
+    struct pp_swd_engine *swd = swd_of(engine);
+    enum pp_outcome outcome = aim_write(swd, port, PP_DHCSR, 4, err);
+    if (outcome != PP_OUTCOME_OK)
+        return outcome;
+    size_t places[PP_CORE_REGISTERS] = {0};
+    queue_bank(swd, port->number, (swd->adiv6 ? AP_ADIV6_OFFSET : 0) + AP_BD0);
+    queue(swd, true, false, AP_BD0, stop->halt_word);
+    size_t first_status = queue(swd, true, true, AP_BD0, 0);
+    for (uint32_t number = 0; number < PP_CORE_REGISTERS; number++) {
+        if (!(stop->wanted >> number & 1))
+            continue;
+        queue(swd, true, false, AP_BD0 + PP_DCRSR - PP_DHCSR, number);
+        places[number] = queue(swd, true, true, AP_BD0, 0);
+        queue(swd, true, true, AP_BD0 + PP_DCRDR - PP_DHCSR, 0);
+    }
+    queue_mode(swd, port, 4, false);
+    queue_change(swd, &swd->tar, true, AP_TAR, PP_DFSR);
+    size_t causes = queue(swd, true, true, AP_DRW, 0);
+    stop->sent_ns = pp_now_ns();
+    outcome = run_queue(swd, NULL, err);
+    if (outcome != PP_OUTCOME_OK)
+        return outcome;
+
+    stop->causes = swd->queue[causes].value;
+    stop->statuses = swd->queue[first_status].value;
+    bool ready = stop->statuses & PP_DHCSR_HALTED;
+    for (size_t number = 0; number < PP_CORE_REGISTERS; number++) {
+        if (!places[number])
+            continue;
+        stop->statuses |= swd->queue[places[number]].value;
+        ready = ready && swd->queue[places[number]].value & PP_DHCSR_READY;
+        stop->registers[number] = swd->queue[places[number] + 1].value;
+    }
+    return ready ? PP_OUTCOME_OK : PP_OUTCOME_WAIT;
+}
+
 void pp_swd_engine_init(struct pp_swd_engine *swd, struct pp_swd_link link)
 {
-    static const struct pp_engine_ops operations = {connect_port, access_register, read_memory, write_memory};
+    static const struct pp_engine_ops operations = {connect_port, access_register, read_memory, write_memory,
+                                                    quick_stop};
     *swd = (struct pp_swd_engine){.engine.ops = &operations, .link = link};
 }

@@ -9,6 +9,7 @@
 #include "probe/adi/registers.h"
 #include "probe/native/swo_pump.h"
 #include "probe/native/wire_clock.h"
+#include "probe/snapshot.h"
 
 #define LONGEST_READ (100 * PP_MS) /* Well inside any USB time limit. */
 
@@ -241,6 +242,21 @@ static bool write_value(struct pp_probe *probe, uint32_t address, uint32_t value
     return conclude(native, ok && watch_errors(native, 1), err);
 }
 
+/* After a failure, the single accesses that follow put the debug port right. */
+static bool stop_quickly(struct pp_probe *probe, struct pp_quick_stop *stop)
+{
+    struct native *native = native_of(probe);
+    struct pp_engine *engine = native->debug_port.engine;
+    return engine->ops->quick_stop && usable(native) && native->debug_port.connected &&
+           engine->ops->quick_stop(engine, memory_port(native), stop, &native->failure) == PP_OUTCOME_OK;
+}
+
+static bool take_snapshot(struct pp_probe *probe, const struct pp_snapshot_plan *plan,
+                          struct pp_snapshot *snapshot, pp_error *err)
+{
+    return pp_snapshot_by_accesses(probe, plan, stop_quickly, snapshot, err);
+}
+
 static bool swo_start(struct pp_probe *probe, uint32_t *baud, uint32_t divider, pp_error *err)
 {
     (void)divider;
@@ -398,6 +414,7 @@ static const struct pp_probe_ops swd_operations = {
     .read_list = read_list,
     .read_repeated = read_repeated,
     .write = write_value,
+    .snapshot = take_snapshot,
     .swo_start = swo_start,
     .swo_stop = swo_stop,
     .swo_read = swo_read,
@@ -428,6 +445,8 @@ struct pp_probe *pp_native_open(struct pp_adapter *adapter, const struct pp_prob
     }
     native->probe =
         (struct pp_probe){.ops = adapter->engine ? &swd_operations : &jtag_operations, .info = adapter->info};
+    native->probe.info.stop_round_trips =
+        adapter->engine && adapter->engine->ops->quick_stop ? PP_QUICK_ROUND_TRIPS : PP_STEPWISE_ROUND_TRIPS;
     native->adapter = native->swo.adapter = adapter;
     native->debug_port =
         (struct pp_debug_port){.engine = adapter->engine, .between_tries = tend_swo, .context = &native->swo};

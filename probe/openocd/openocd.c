@@ -14,6 +14,7 @@
 #include "probe/openocd/sampler.h"
 #include "probe/openocd/scans.h"
 #include "probe/openocd/server.h"
+#include "probe/openocd/snapshot.h"
 #include "probe/openocd/stlink.h"
 #include "probe/openocd/targets.h"
 #include "probe/openocd/tpiu.h"
@@ -110,6 +111,13 @@ static bool write_value(struct pp_probe *probe, uint32_t address, uint32_t value
                        bus_address(probe, address), 8 * size, value, openocd->on_jtag ? clear_overrun : "");
 }
 
+static bool take_snapshot(struct pp_probe *probe, const struct pp_snapshot_plan *plan,
+                          struct pp_snapshot *snapshot, pp_error *err)
+{
+    struct openocd *openocd = openocd_of(probe);
+    return pp_openocd_snapshot(openocd->rpc, openocd->on_jtag ? clear_overrun : "", plan, snapshot, err);
+}
+
 static bool sample_pcs(struct pp_probe *probe, uint32_t *pcs, size_t *count, pp_error *err)
 {
     struct openocd *openocd = openocd_of(probe);
@@ -199,6 +207,7 @@ static const struct pp_probe_ops operations = {
     .read_repeated = read_repeated,
     .write = write_value,
     .sample_pcs = sample_pcs,
+    .snapshot = take_snapshot,
     .swo_start = swo_start,
     .swo_stop = swo_stop,
     .swo_read = swo_read,
@@ -345,6 +354,8 @@ struct pp_probe *pp_openocd_open(const char *address, const struct pp_probe_opti
         return NULL;
     }
     openocd->probe.ops = &operations;
+    openocd->probe.info.stop_round_trips = PP_STEPWISE_ROUND_TRIPS;
+    openocd->probe.info.server_resumes = true;
     struct pp_buffer identity = {0};
     bool ok = connect_to_server(openocd, address, options, &identity, err) &&
               (options->jtag_only ? prepare_for_scans(openocd, options, err)

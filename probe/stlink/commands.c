@@ -233,7 +233,8 @@ static enum pp_outcome write_memory(struct pp_engine *engine, const struct pp_me
 
 void pp_stlink_start_engine(struct pp_stlink_commands *commands)
 {
-    static const struct pp_engine_ops operations = {connect_port, access_register, read_memory, write_memory};
+    static const struct pp_engine_ops operations = {connect_port, access_register, read_memory, write_memory,
+                                                    NULL};
     commands->engine = (struct pp_engine){
         .ops = &operations,
         .wakes_itself = true,

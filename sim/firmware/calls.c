@@ -46,6 +46,12 @@ OUT_OF_LINE static uint32_t control(uint32_t x)
 }
 #endif
 
+/* The linker drops this, and moves its unwinding record to address 0, on top of those of a flash there. */
+void never_called(void)
+{
+    __asm__ volatile(".space 2000" ::: "r4", "r5", "lr");
+}
+
 void SysTick_Handler(void)
 {
     result = control(result) + parse(result);

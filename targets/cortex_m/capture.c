@@ -9,6 +9,7 @@
 #include "targets/cortex_m/disruptions.h"
 #include "targets/cortex_m/features.h"
 #include "targets/cortex_m/registers.h"
+#include "targets/cortex_m/stopper.h"
 #include "targets/cortex_m/swo_pilot.h"
 
 #define LOOK_INTERVAL (50 * PP_MS)
@@ -24,6 +25,8 @@ enum {
     ROUND_TRIPS_BETWEEN_COSTLY_LOOKS = 32,
     ROUND_TRIPS_BETWEEN_REVIEWS = 60,
     EARLY_REVIEWS = 3,
+    LOOKS_PER_UNSTOPPED_ONE =
+        4, /* The cycle counter pauses in a stop, so the clock needs spells with none. */
     MOST_TAMPERINGS = 8,
     MOST_CLOCK_CHANGES = 5,
 };
@@ -48,7 +51,7 @@ struct pp_capture {
     bool prepared, follows;
     struct pp_features features;
     uint64_t next_review_ns;
-    unsigned reviews;
+    unsigned reviews, looks;
     unsigned tamperings, clock_changes; /* Since the last reset. */
     bool told_of_power, told_of_swo;
 };
@@ -72,6 +75,7 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
         .core = core,
         .probe = core->probe,
         .features = &capture->features,
+        .flash = &capture->flash,
         .code = options->symbols ? pp_symbols_image(options->symbols) : (struct pp_image){0},
         .random = options->seed,
         .round_trip_ns = PP_SECOND,
@@ -93,7 +97,11 @@ struct pp_capture *pp_capture_new(struct pp_core *core, const struct pp_capture_
     }
     capture->follows = options->follows;
     capture->run.start_ns = options->follows ? options->follows->run.start_ns : pp_probe_now_ns(core->probe);
-    const struct pp_feature_setup setup = {&capture->run, &options->features, options->symbols};
+    struct pp_feature_request request = options->features;
+    request.halted_pcs = capture->poller.unused = options->method == PP_METHOD_HALT;
+    if (request.halted_pcs)
+        capture->method = PP_METHOD_PCSR;
+    const struct pp_feature_setup setup = {&capture->run, &request, options->symbols};
     if (!pp_features_start(&capture->features, &setup, err)) {
         pp_capture_free(capture);
         return NULL;
@@ -222,7 +230,8 @@ static bool recover(struct pp_capture *capture, pp_error *err)
     enum pp_gap gap = capture->disruptions.open_gap;
     struct look look;
     if ((gap == PP_GAP_NO_TARGET && ops->reconnect && !ops->reconnect(run->probe, err)) ||
-        !look_at_core(capture, &look, err) || !pp_swo_stream_discard(&capture->swo.stream, run, err))
+        !pp_stopper_settle(run, err) || !look_at_core(capture, &look, err) ||
+        !pp_swo_stream_discard(&capture->swo.stream, run, err))
         return false;
     if (look.trouble) {
         disrupt(capture, look.trouble);
@@ -435,10 +444,13 @@ static bool sample(struct pp_capture *capture, pp_error *err)
     struct pp_run_context *run = &capture->run;
     uint32_t changed = 0;
     struct look look;
+    run->may_stop = capture->looks++ % LOOKS_PER_UNSTOPPED_ONE != 1 && capture->looks > 1;
     if ((pp_run_time(run) >= capture->next_review_ns && !review(capture, &changed, err)) ||
         !do_side_work(capture, err) || !poll_until_next_look(capture, err) ||
         !look_at_core(capture, &look, err) || !pp_swo_stream_drain(&capture->swo.stream, run, err))
         return false;
+    capture->clock.halted_ns = run->halted_ns;
+    run->halted_ns = 0;
     if (look.trouble)
         disrupt(capture, look.trouble);
     else if (changed || !look.trace_enabled)
@@ -471,7 +483,8 @@ static bool check_a_method_is_left(const struct pp_capture *capture, pp_error *e
     if (no_pcsr && no_swo) {
         pp_fail(err, PP_E_UNSUPPORTED, "the PC cannot be polled, since DWT_PCSR reads 0 on this core%s",
                 capture->swo.failure ? ", and SWO does not work either" : "");
-        return pp_hint(err, "%s",
+        return pp_hint(err, "--method halt --allow-halt samples by stopping the core; %s%s",
+                       capture->swo.failure ? "" : "or ",
                        capture->swo.failure ? capture->swo.reason : "leave out --method to try SWO");
     }
     if (capture->method != PP_METHOD_SWO || !capture->swo.failure)
@@ -519,6 +532,7 @@ bool pp_capture_finish(struct pp_capture *capture, struct pp_sink sink, pp_error
     struct look look;
     if (!pp_core_select(run->core, err))
         return false;
+    pp_stopper_settle(run, NULL); /* If not now, on detaching. */
     if (capture->damage == INTACT && capture->swo.stream.speaking && look_at_core(capture, &look, NULL) &&
         !look.trouble && pp_swo_stream_drain(&capture->swo.stream, run, NULL)) {
         pp_clock_watch_add(&capture->clock, look.before_ns, look.after_ns, look.cycle_count);

@@ -12,6 +12,7 @@ enum pp_method {
     PP_METHOD_AUTO, /* Polls until SWO speaks, and on if it does not. */
     PP_METHOD_SWO,  /* The same, but fails if SWO does not work. */
     PP_METHOD_PCSR,
+    PP_METHOD_HALT, /* Stops the core for each sample. */
 };
 
 struct pp_capture;

@@ -44,6 +44,7 @@ enum pp_clock_news pp_clock_watch_add(struct pp_clock_watch *watch, uint64_t bef
     }
     watch->step_cycles = comparable ? cycles : 0;
     watch->step_ns = comparable ? after_ns - watch->latest.after_ns : 0;
+    watch->step_ns -= PP_MIN(watch->halted_ns, watch->step_ns);
     watch->latest = (struct pp_cycle_reading){before_ns, after_ns, watch->latest.cycles + watch->step_cycles};
     watch->latest_count = count;
     watch->has_latest = true;
@@ -52,7 +53,7 @@ enum pp_clock_news pp_clock_watch_add(struct pp_clock_watch *watch, uint64_t bef
         pp_awake_clock_add_cycles(&watch->awake, watch->step_cycles, watch->step_ns);
     else
         watch->awake.seconds = 0;
-    if (!comparable)
+    if (!comparable || watch->halted_ns)
         pp_clock_meter_break(&watch->meter);
     bool consistent = !runs_steadily(watch) || pp_clock_meter_add(&watch->meter, watch->latest);
     return consistent ? PP_CLOCK_STEADY : PP_CLOCK_CHANGED;

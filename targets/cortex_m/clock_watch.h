@@ -11,6 +11,7 @@ struct pp_clock_watch {
     uint32_t latest_count;
     bool has_latest;
     uint64_t step_cycles, step_ns; /* From the reading before the latest; 0 if they cannot be compared. */
+    uint64_t halted_ns; /* Set before a reading: for about so much of its step we had stopped the core. */
     bool stops_in_sleep, seemed_to_stop;
     uint64_t jumped_ns;
     unsigned jumps, inspections;

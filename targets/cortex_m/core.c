@@ -287,6 +287,8 @@ bool pp_core_undo(struct pp_core *core, size_t depth, pp_error *err)
     bool took;
     uint32_t changed;
     bool has_steps = core->chip_known && !core->index;
+    if (!pp_journal_pay(core->journal, PP_CHANGE_HALT, err))
+        return false;
     if ((has_steps && !pp_chip_check_block_clocks(&core->chip, core->probe, core->journal, &changed, err)) ||
         !regain_trace_access(core, err) || !firmware_took_output(core, &took, err))
         return false;

@@ -13,6 +13,8 @@ enum pp_change_group {
     PP_CHANGE_OUTPUT = 3, /* The path from the ITM to the pin, which firmware that prints uses too. */
     PP_CHANGE_SAMPLING = 4,
     PP_CHANGE_FEATURE = 5, /* What a feature needs with or without SWO. */
+    PP_CHANGE_HALT = 6,
+    PP_CHANGE_BRANCHES = 7,
     PP_CHANGE_PMU = 15,
     PP_CHANGE_PMU_PAIRS = 16, /* And one more for each further pair of its counters. */
 };

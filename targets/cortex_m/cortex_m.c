@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "targets/cortex_m/core_set.h"
+#include "targets/cortex_m/stack_sampler.h"
 
 static bool attach(struct pp_attachment *attachment, pp_error *err)
 {
@@ -39,8 +40,10 @@ static void *start_sampler(struct pp_attachment *attachment, const struct pp_cou
         pp_hint(err, "leave out --method, or choose one core");
         return NULL;
     }
+    if (!pp_stack_sampler_permit(attachment, err))
+        return NULL;
     struct pp_capture_options capture_options = {
-        .method = core->next ? PP_METHOD_PCSR : options->method,
+        .method = core->next && options->method != PP_METHOD_HALT ? PP_METHOD_PCSR : options->method,
         .features = options->features,
         .clock_hz = options->clock_hz,
         .baud = options->baud,
@@ -48,6 +51,7 @@ static void *start_sampler(struct pp_attachment *attachment, const struct pp_cou
         .symbols = options->symbols,
         .seed = options->seed,
     };
+    capture_options.features.max_halt_ns = options->max_halt_ns;
     struct pp_capture *first = pp_capture_new(core, &capture_options, err);
     capture_options.follows = first;
     capture_options.clock_hz = 0;

@@ -67,3 +67,4 @@ struct pp_feature {
 
 extern const struct pp_feature pp_exception_feature, pp_itm_port_feature;
 extern const struct pp_feature pp_task_feature, pp_variable_feature;
+extern const struct pp_feature pp_stack_feature, pp_branch_feature;

@@ -11,6 +11,8 @@ static const struct pp_feature *const FEATURES[] = {
     &pp_itm_port_feature,
     &pp_task_feature, /* Before the variables, for the first choice of a comparator. */
     &pp_variable_feature,
+    &pp_stack_feature,
+    &pp_branch_feature,
 };
 
 _Static_assert(PP_COUNT(FEATURES) <= PP_MOST_FEATURES, "each needs a place for its state");

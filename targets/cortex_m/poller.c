@@ -156,6 +156,9 @@ bool pp_poller_burst(struct pp_poller *poller, struct pp_run_context *run, enum 
                      uint64_t longest_ns, struct pp_burst *burst, pp_error *err)
 {
     *burst = (struct pp_burst){0};
+    if (poller->unused)
+        return run->probe->ops->wait(run->probe, pp_random_between(&run->random, PP_MS, 2 * SHORTEST_BURST),
+                                     err);
     if (pp_poller_absent(poller))
         return run->probe->ops->wait(run->probe, LONGEST_BURST_BESIDE_SWO, err);
 

@@ -16,6 +16,7 @@ struct pp_poller {
     struct pp_sleep_sites sites;
     double read_ns; /* What one more read adds to a burst. */
     bool works;     /* DWT_PCSR has given something other than 0. */
+    bool unused;    /* The samples come from stops, so a burst only waits. */
     uint64_t zero_reads;
     enum pp_server_sampler server_sampler;
     unsigned server_trials;

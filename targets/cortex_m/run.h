@@ -6,6 +6,7 @@
 #include "targets/cortex_m/core.h"
 
 struct pp_features;
+struct pp_flash_check;
 
 struct pp_run_context {
     struct pp_core *core;
@@ -17,6 +18,10 @@ struct pp_run_context {
     uint64_t random;
     uint32_t status_bits;   /* Of every DHCSR value read since the last look, since reading clears some. */
     uint64_t round_trip_ns; /* The least that one read has taken. */
+    const struct pp_flash_check *flash;
+    bool may_stop;             /* False while the clock is being measured. */
+    uint64_t halted_ns;        /* By our own stops, since the last look. */
+    uint64_t stopped_since_ns; /* Not 0 while a stop of ours could not be ended. */
 };
 
 /* The time since the start of the run. */

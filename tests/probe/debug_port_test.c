@@ -54,7 +54,8 @@ static enum pp_outcome write_memory(struct pp_engine *engine, const struct pp_me
     return PP_OUTCOME_WAIT;
 }
 
-static const struct pp_engine_ops operations = {connect_port, access_register, NULL, write_memory};
+static const struct pp_engine_ops operations = {
+    .connect = connect_port, .access = access_register, .write = write_memory};
 
 static void a_slow_transfer_is_waited_for(void **state)
 {

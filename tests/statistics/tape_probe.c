@@ -4,6 +4,7 @@
 
 #include "base/os/clock.h"
 #include "base/random.h"
+#include "probe/snapshot.h"
 
 enum {
     WIRE_HZ = 1000000,
@@ -142,6 +143,12 @@ static bool write_word(struct pp_probe *probe, uint32_t address, uint32_t value,
     return end_access(self, sim_board_write(self->board, address, value), err);
 }
 
+static bool take_snapshot(struct pp_probe *probe, const struct pp_snapshot_plan *plan,
+                          struct pp_snapshot *snapshot, pp_error *err)
+{
+    return pp_snapshot_by_accesses(probe, plan, NULL, snapshot, err);
+}
+
 static bool swo_start(struct pp_probe *probe, uint32_t *baud, uint32_t divider, pp_error *err)
 {
     struct tape_probe *self = self_of(probe);
@@ -208,6 +215,7 @@ struct pp_probe *tape_probe_open(struct sim_board *board, bool block_reads, uint
         .read_list = read_list,
         .read_repeated = read_repeated,
         .write = write_word,
+        .snapshot = take_snapshot,
         .swo_start = swo_start,
         .swo_stop = swo_stop,
         .swo_read = swo_read,
@@ -224,6 +232,7 @@ struct pp_probe *tape_probe_open(struct sim_board *board, bool block_reads, uint
         .identity = "tape",
         .wire_hz = WIRE_HZ,
         .block_reads = block_reads,
+        .stop_round_trips = PP_STEPWISE_ROUND_TRIPS,
         .swo_usual_baud = SWO_BAUD,
         .swo_buffer_bytes = SWO_BUFFER_BYTES,
     };

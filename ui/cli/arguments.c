@@ -1,6 +1,7 @@
 #include "ui/cli/arguments.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -9,6 +10,7 @@
 #include "base/text.h"
 #include "base/watch.h"
 #include "formats/input.h"
+#include "profile/branches.h"
 #include "profile/counts/budget.h"
 
 struct option {
@@ -106,6 +108,22 @@ static bool read_port(const struct option *option, void *field, const char *text
     return true;
 }
 
+static bool read_budget(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    char *end;
+    double percent = strtod(text, &end);
+    end += strspn(end, " ");
+    *(double *)field = percent / 100;
+    return (percent >= 0.001 && percent <= 50 && strcmp(end, "%") == 0) ||
+           refuse(option, text, "a share of the time from 0.001% to 50%", err);
+}
+
+static bool read_branch_kinds(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    return pp_branch_kinds_parse(text, field) ||
+           refuse(option, text, "call, return, conditional, jump, exception or exception-return", err);
+}
+
 static bool read_interval(const struct option *option, void *field, const char *text, pp_error *err)
 {
     return (pp_parse_duration(text, field) && *(uint64_t *)field >= 10 * PP_MS) ||
@@ -191,7 +209,7 @@ static const struct option options[] = {
      "start OpenOCD with this file (repeatable)"},
     {"--swo-from", "", "SOURCE", ATTACHING, read_text, FIELD(options.swo_from),
      "serial:DEVICE or tcp:HOST:PORT"},
-    {"--method", "", "auto|swo|pcsr", SAMPLING & ~PP_FOR_STAT, read_choice, FIELD(options.method),
+    {"--method", "", "auto|swo|pcsr|halt", SAMPLING & ~PP_FOR_STAT, read_choice, FIELD(options.method),
      "how PC samples are taken"},
     {"--clock", "", "HZ", SAMPLING | READING | PP_FOR_ENABLE, read_hz, FIELD(options.clock_hz),
      "the core clock; measured if left out"},
@@ -210,6 +228,16 @@ static const struct option options[] = {
      "follow a variable's writes or reads (repeatable)"},
     {"--itm-port", "", "N", SAMPLING | PP_FOR_ENABLE, read_port, FIELD(options.features.itm_ports),
      "let the firmware print to it (repeatable)"},
+    {"--stacks", "", NULL, TIMED & ~PP_FOR_STAT, read_flag, FIELD(options.features.stacks),
+     "sample call stacks; needs --allow-halt"},
+    {"--halt-budget", "", "PERCENT", SAMPLING & ~PP_FOR_STAT, read_budget, FIELD(options.features.halt_budget),
+     "of the time, for stops; 1% if left out"},
+    {"--branches", "", NULL, TIMED & ~PP_FOR_STAT, read_flag, FIELD(options.features.branches),
+     "record branches with the MTB"},
+    {"--mtb-buffer", "", "SYMBOL", TIMED & ~PP_FOR_STAT, read_text, FIELD(options.features.mtb_buffer),
+     "the array that the MTB may overwrite"},
+    {"--branch-kind", "", "LIST", SHOWING, read_branch_kinds, FIELD(summary.branch_kinds),
+     "list only these: call,return,conditional"},
     {"--allow-halt", "", NULL, SAMPLING | SWITCHING, read_flag, FIELD(options.allow_halt),
      "permit short stops of the core"},
     {"--max-halt", "", "TIME", SAMPLING | SWITCHING, read_duration, FIELD(options.max_halt_ns),
@@ -325,6 +353,7 @@ bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enu
                         : pp_word_list_add(&arguments->operands, *words, err)))
             return false;
     }
+    arguments->options.features.branches |= arguments->options.features.mtb_buffer != NULL;
     const struct pp_time_range *range = &arguments->options.range;
     if (range->to_ns && range->to_ns <= range->from_ns)
         return pp_fail(err, PP_E_ARGUMENT, "--to (%g s) must be later than --from (%g s)",

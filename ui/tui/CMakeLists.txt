@@ -3,6 +3,7 @@ pkg_check_modules(NCURSESW REQUIRED IMPORTED_TARGET ncursesw)
 pp_library(pp_tui
     SOURCES
         annotation.c
+        branches_screen.c
         canvas.c
         counters_tab.c
         cursor.c
@@ -20,6 +21,7 @@ pp_library(pp_tui
         page.c
         prompt.c
         save.c
+        stacks_screen.c
         table.c
         table_screen.c
         tabs.c

@@ -45,6 +45,16 @@ static void toggle_screen(struct pp_view *view, const struct pp_screen *screen)
     view->screen = view->screen == screen ? &pp_table_screen : screen;
 }
 
+static void show_stacks(struct pp_view *view)
+{
+    toggle_screen(view, &pp_stacks_screen);
+}
+
+static void show_branches(struct pp_view *view)
+{
+    toggle_screen(view, &pp_branches_screen);
+}
+
 static void show_interrupts(struct pp_view *view)
 {
     toggle_screen(view, &pp_interrupts_screen);
@@ -71,6 +81,8 @@ static void quit(struct pp_view *view)
 }
 
 const struct pp_key pp_figure_keys[] = {
+    {{'S'}, "S", "Stacks", "Show callers and callees, or go back", show_stacks, false},
+    {{'B'}, "B", "Branches", "Show the recorded branches, or go back", show_branches, false},
     {{'e'}, "e", "IRQs", "Show the interrupts, or go back to the hotspots", show_interrupts, false},
     {{'o'}, "o", "Output", "Show what the firmware printed, or go back", show_output, false},
     {{'t'}, "t", "Time", "Switch between the last seconds and the whole run", toggle_recent, true},
@@ -93,6 +105,10 @@ bool pp_key_offered(const struct pp_view *view, const struct pp_key *key)
 {
     if (key->act == toggle_awake)
         return !view->summary->units;
+    if (key->act == show_stacks)
+        return view->summary->stacks || view->screen == &pp_stacks_screen;
+    if (key->act == show_branches)
+        return view->summary->branches || view->screen == &pp_branches_screen;
     if (key->act == show_interrupts)
         return view->summary->exceptions || view->screen == &pp_interrupts_screen;
     if (key->act == show_output)

@@ -74,6 +74,8 @@ struct pp_view {
     uint64_t followed_file; /* The table's row to return to from the lines of one file. */
     struct pp_function_state function;
     struct pp_cursor page_cursor;
+    struct pp_cursor calls, branches;
+    const char *called_name, *called_file; /* Of the row that the selection stays with, or NULL. */
     struct pp_cursor interrupts, itm_lines;
     unsigned selected_exception;
     size_t itm_port; /* Counts round the ports in use. */
@@ -86,6 +88,7 @@ struct pp_view {
 };
 
 extern const struct pp_screen pp_table_screen, pp_function_screen, pp_help_screen, pp_warnings_screen;
+extern const struct pp_screen pp_stacks_screen, pp_branches_screen;
 extern const struct pp_screen pp_interrupts_screen, pp_itm_screen;
 
 /* `at` is the line to select, or has line 0. */
