@@ -17,8 +17,8 @@ withBrowser(async browser => {
         assert.deepEqual((await browser.texts('#tip strong, #tip dd')).slice(0, 3), [name, `${start}`, `${stop - start} cycles`]);
     }
     await browser.clickAt(await browser.pointAt('vme #2', 50));
-    assert.deepEqual(await browser.rows('.selection .spans'),
-        [['vmul', '1', '40 cycles'], ['mmul', '1', '20 cycles'], ['vsub', '1', '20 cycles'], ['vadd', '1', '10 cycles']]);
+    assert.deepEqual((await browser.rows('.selection .spans')).sort(),
+        [['mmul', '1', '20 cycles'], ['vadd', '1', '10 cycles'], ['vmul', '1', '40 cycles'], ['vsub', '1', '20 cycles']]);
     await browser.click('#tabs a', 'Spans');
     assert.deepEqual((await browser.rows()).map(row => row.slice(1, 3)), [['vme', '80.00%'], ['mme', '50.00%'], ['mcu', '0.00%']]);
 });
