@@ -145,6 +145,13 @@ test_chromium_finds_every_sample_of_a_summarised_run() {
     node "$HERE/long_run.mjs" report.html report.json
 }
 
+test_chromium_draws_a_flame_graph() {
+    need_browser chromium
+    record_board calls-O2 '.halts > 60' --stacks --allow-halt --halt-budget 30%
+    report_of run.ppr
+    node "$HERE/against_json.mjs" report.html report.json 'Flame graph'
+}
+
 test_firefox_draws_the_timeline() {
     need_browser firefox-esr
     make_known_run

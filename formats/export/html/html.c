@@ -90,6 +90,7 @@ bool pp_export_html(struct pp_export *export, pp_error *err)
     page.strings = put(&page.w, page.w.root, "strings", json_array());
     pp_page_string(&page, "");
     pp_page_add_tables(&page);
+    pp_page_add_calls(&page);
     bool ok = pp_page_add_listings(&page, err) && pp_page_add_timeline(&page, err) &&
               ((!page.w.failed && write_page(export, page.w.root)) || pp_fail_memory(err));
     json_decref(page.string_indexes);

@@ -7,6 +7,7 @@ pp_embed(pp_export pp_page_styles ${CMAKE_CURRENT_LIST_DIR}/page/theme.css ${CMA
 pp_embed(pp_export pp_page_template ${CMAKE_CURRENT_LIST_DIR}/page/page.html)
 
 target_sources(pp_export PRIVATE
+    html/calls.c
     html/html.c
     html/lanes.c
     html/listings.c

@@ -14,6 +14,7 @@ uint32_t pp_page_string(struct pp_page *page, const char *text);
 
 /* Each adds its members to the root, and sets `w.failed` if memory ran out. */
 void pp_page_add_tables(struct pp_page *page);
+void pp_page_add_calls(struct pp_page *page);
 bool pp_page_add_listings(struct pp_page *page, pp_error *err);
 bool pp_page_add_timeline(struct pp_page *page, pp_error *err);
 

@@ -63,7 +63,7 @@ interface PackedLane {
 }
 interface UnitRow { group: string; name: string; lanes: number; spans: number; instants: number; unpaired: number; busy: number; busy_share: number }
 interface SpanRow { group: string; unit: string; name: string; count: number; instants: number; unpaired: number; total: number; own: number; least: number; most: number }
-interface CallRow { name: string; own_samples: number; total_samples: number; own: Share; total: Share }
+interface CallRow { name: string; total_samples: number; own: Share; total: Share }
 
 interface PageData {
   title: string; report: JsonReport; strings: string[];
