@@ -49,7 +49,7 @@ const CHECKS = {
         const width = name => browser.run(text => [...document.querySelectorAll('.flame button')].find(box => box.textContent === text).style.width, name);
         const frames = await browser.texts('.flame button'), last = frames[frames.length - 1];
         assert.ok(frames.includes('main'));
-        assert.notEqual(await width(last), '100%');
+        assert.deepEqual([last, await width(last)], ['filter', '30%']);
         await browser.click('.flame button', last);
         assert.equal(await width(last), '100%');
     },

@@ -147,7 +147,7 @@ test_chromium_finds_every_sample_of_a_summarised_run() {
 
 test_chromium_draws_a_flame_graph() {
     need_browser chromium
-    record_board calls-O2 '.halts > 60' --stacks --allow-halt --halt-budget 30%
+    "$BUILD_DIR/tests/html/made_up_run" rtos run.ppr
     report_of run.ppr
     node "$HERE/against_json.mjs" report.html report.json 'Flame graph'
 }

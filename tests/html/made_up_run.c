@@ -5,6 +5,7 @@
  * turn. A line of text comes at 0.1 s, and 500 samples are lost at 0.5 s.
  *
  * rtos: one second in which two tasks take turns, for 30 and 70 ms, and a variable counts down the turns.
+ * Every tenth sample has a stack.
  *
  * long: 10 million samples in 2,000 functions, by Zipf's law, and SysTick after every 25th. */
 #include <math.h>
@@ -127,6 +128,11 @@ static void write_rtos(struct run *run)
             add_packet(run, cycles, PP_EVENT_DATA_VALUE, 0 - i / 1000,
                        pp_data_detail(PP_FIRST_WATCH, 4, true));
         add_packet(run, cycles, PP_EVENT_SWO_PC, FLASH + task * (uint32_t)FUNCTION_BYTES, 1);
+        if (i % 10)
+            continue;
+        add(run, PP_EVENT_STACK, 0, 2);
+        add(run, PP_EVENT_FRAME, FLASH + task * (uint32_t)FUNCTION_BYTES, 0);
+        add(run, PP_EVENT_FRAME, FLASH + 8, 1);
     }
     send(run, UINT64_C(10000) * PERIOD_CYCLES);
 }
