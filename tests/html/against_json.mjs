@@ -45,6 +45,10 @@ const CHECKS = {
             assert.equal(Number(first[3].replace(/,/g, '')), report.functions[0].samples);
         }
     },
+    async Branches(browser) {
+        const counts = (await browser.rows()).map(row => Number(row[row.length - 1]));
+        assert.deepEqual(counts, report.branch_records[0].branches.map(row => row.count));
+    },
     async 'Flame graph'(browser) {
         const width = name => browser.run(text => [...document.querySelectorAll('.flame button')].find(box => box.textContent === text).style.width, name);
         const frames = await browser.texts('.flame button'), last = frames[frames.length - 1];

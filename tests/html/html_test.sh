@@ -149,7 +149,7 @@ test_chromium_draws_a_flame_graph() {
     need_browser chromium
     "$BUILD_DIR/tests/html/made_up_run" rtos run.ppr
     report_of run.ppr
-    node "$HERE/against_json.mjs" report.html report.json 'Flame graph'
+    node "$HERE/against_json.mjs" report.html report.json 'Flame graph' Branches
 }
 
 test_firefox_draws_the_timeline() {

@@ -5,7 +5,7 @@
  * turn. A line of text comes at 0.1 s, and 500 samples are lost at 0.5 s.
  *
  * rtos: one second in which two tasks take turns, for 30 and 70 ms, and a variable counts down the turns.
- * Every tenth sample has a stack.
+ * Every tenth sample has a stack, and the call that led to it.
  *
  * long: 10 million samples in 2,000 functions, by Zipf's law, and SysTick after every 25th. */
 #include <math.h>
@@ -15,6 +15,7 @@
 
 #include "base/array.h"
 #include "base/event_list.h"
+#include "base/flow.h"
 #include "base/random.h"
 #include "base/watch.h"
 #include "formats/recording.h"
@@ -133,6 +134,8 @@ static void write_rtos(struct run *run)
         add(run, PP_EVENT_STACK, 0, 2);
         add(run, PP_EVENT_FRAME, FLASH + task * (uint32_t)FUNCTION_BYTES, 0);
         add(run, PP_EVENT_FRAME, FLASH + 8, 1);
+        add(run, PP_EVENT_BRANCH_FROM, FLASH + 4, 0);
+        add(run, PP_EVENT_BRANCH_TO, FLASH + task * (uint32_t)FUNCTION_BYTES, PP_BRANCH_CALL);
     }
     send(run, UINT64_C(10000) * PERIOD_CYCLES);
 }
