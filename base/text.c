@@ -151,6 +151,23 @@ bool pp_parse_u32(const char *text, uint32_t *value)
     return true;
 }
 
+bool pp_parse_bytes(const char *text, uint32_t *bytes)
+{
+    static const char *const units[] = {"b", "byte", "bytes", "k", "kb", "kib", "m", "mb", "mib"};
+    if (pp_parse_u32(text, bytes))
+        return *bytes > 0;
+    double number;
+    const char *unit = pp_parse_decimal(text, &number);
+    for (unsigned i = 0; unit && i < sizeof units / sizeof *units; i++) {
+        double size = number * (1U << 10 * (i / 3));
+        if (strcasecmp(unit + strspn(unit, " "), units[i]) == 0 && size >= 1 && size <= UINT32_MAX) {
+            *bytes = (uint32_t)size;
+            return true;
+        }
+    }
+    return false;
+}
+
 void pp_format_si(char *out, size_t size, double value, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T"};

@@ -23,6 +23,9 @@ bool pp_parse_duration(const char *text, uint64_t *ns);
 /* Decimal, or hexadecimal after "0x". */
 bool pp_parse_u32(const char *text, uint32_t *value);
 
+/* "4096", "0x1000", "4K", "4 KiB", "1.5kB" or "1M", where K is 1,024 as in a linker script. Refuses 0. */
+bool pp_parse_bytes(const char *text, uint32_t *bytes);
+
 /* "72 MHz", "71.98 MHz", "35.2 k" and the like: four significant digits, then the prefix and `unit`. */
 void pp_format_si(char *out, size_t size, double value, const char *unit);
 

@@ -6,6 +6,7 @@
 struct pp_sources;
 
 struct pp_export_options {
+    const char *table;   /* For CSV and Markdown; NULL for the usual. */
     uint32_t ram_budget; /* In bytes; 0 if none was given. */
     bool no_source;      /* Leave the text of source files out. */
 };
@@ -50,7 +51,8 @@ struct pp_export_format {
     /* Appends the report to `out`. */
     bool (*write)(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err);
     bool (*stream)(struct pp_export *export, pp_error *err);
-    unsigned needs; /* Of enum pp_export_need. */
+    unsigned needs;              /* Of enum pp_export_need. */
+    const char *other_extension; /* May be NULL. */
 };
 
 /* NULL past the last. The first is "text". */
@@ -58,6 +60,10 @@ const struct pp_export_format *pp_export_format(size_t index);
 
 /* The one with the longest extension that fits, or else "text". `path` may be NULL. */
 const struct pp_export_format *pp_export_format_for(const char *path);
+
+/* Refuses options that the format has no use for. */
+bool pp_export_check_options(const struct pp_export_format *format, const struct pp_export_options *options,
+                             pp_error *err);
 
 /* Writes the whole report to the export's output. */
 bool pp_export_run(struct pp_export *export, const struct pp_export_format *format, pp_error *err);

@@ -134,24 +134,30 @@ static bool admits_for_task(struct pp_context_filter *filter, const struct pp_ev
            pp_task_filter_admits(&filter->task, passed, maybe_in_handler, &filter->placed);
 }
 
+bool pp_context_filter_take(struct pp_context_filter *filter, const struct pp_batch *batch,
+                            const struct pp_event *event, struct pp_event *passed)
+{
+    if (event->kind == PP_EVENT_HANDLER_NAME && event->detail < PP_EXCEPTIONS) {
+        filter->verdicts[event->detail] = UNJUDGED;
+        if (!pp_handler_names_take(&filter->names, batch, event) && filter->ledger)
+            filter->ledger->out_of_memory = true;
+    }
+    pp_task_filter_follow(&filter->task, batch, event);
+    if (!filter->ledger)
+        return false;
+    follow(filter, event);
+    if (filter->wanted.kind == PP_IN_TASK)
+        return admits_for_task(filter, event, passed);
+    *passed = *event;
+    return pp_event_is_sample(event) ? admits_sample(filter, event) : sets_pace(filter, event);
+}
+
 void pp_context_filter_add(struct pp_context_filter *filter, const struct pp_batch *batch)
 {
     struct pp_event passed[SLICE_EVENTS];
     struct pp_batch slice = {.events = passed, .timing = batch->timing};
     for (const struct pp_event *event = batch->events; event < batch->events + batch->count; event++) {
-        if (event->kind == PP_EVENT_HANDLER_NAME && event->detail < PP_EXCEPTIONS) {
-            filter->verdicts[event->detail] = UNJUDGED;
-            if (!pp_handler_names_take(&filter->names, batch, event) && filter->ledger)
-                filter->ledger->out_of_memory = true;
-        }
-        pp_task_filter_follow(&filter->task, batch, event);
-        if (!filter->ledger)
-            continue;
-        follow(filter, event);
-        if (filter->wanted.kind == PP_IN_TASK)
-            slice.count += admits_for_task(filter, event, &passed[slice.count]);
-        else if (pp_event_is_sample(event) ? admits_sample(filter, event) : sets_pace(filter, event))
-            passed[slice.count++] = *event;
+        slice.count += pp_context_filter_take(filter, batch, event, &passed[slice.count]);
         if (slice.count == SLICE_EVENTS) {
             pp_ledger_add(filter->ledger, &slice, NULL);
             slice.count = 0;
@@ -174,6 +180,7 @@ void pp_context_filter_describe(struct pp_context_filter *filter, const struct p
     summary->context = filter->wanted;
     summary->placed_samples = filter->placed;
     const struct pp_tally *used = passed->total ? passed : &filter->ledger->tallies[PP_SAMPLER_POLLING];
+    summary->placed_by_polling = used != passed;
     summary->samples.total = used->total;
     summary->samples.sleep = used->sleep;
 }

@@ -28,6 +28,10 @@ void pp_context_filter_free(struct pp_context_filter *filter);
 /* Must get every batch with more than samples, even while nothing is filtered. */
 void pp_context_filter_add(struct pp_context_filter *filter, const struct pp_batch *batch);
 
+/* The same for one event, which is not counted. Says whether `*passed` should be. */
+bool pp_context_filter_take(struct pp_context_filter *filter, const struct pp_batch *batch,
+                            const struct pp_event *event, struct pp_event *passed);
+
 /* Gives the filter's ledger its part of the whole's losses, and describes it in a summary that has the
  * whole's totals. */
 void pp_context_filter_describe(struct pp_context_filter *filter, const struct pp_ledger *whole,

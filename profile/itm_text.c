@@ -120,6 +120,12 @@ static void make_printable(char *text)
     }
 }
 
+void pp_itm_text_clean(char *bytes, size_t size)
+{
+    drop_layout(bytes, size);
+    make_printable(bytes);
+}
+
 static size_t count_of(const char *bytes, size_t size, char wanted)
 {
     size_t count = 0;
@@ -138,8 +144,7 @@ static bool fill(struct pp_port_text *out, const struct port *port, struct pp_su
     memcpy(text, port->ring + oldest, size - oldest);
     memcpy(text + size - oldest, port->ring, oldest);
     size_t questions = count_of(text, size, '?');
-    drop_layout(text, size);
-    make_printable(text);
+    pp_itm_text_clean(text, size);
     size_t length = strlen(text), marks = count_of(text, length, '?');
     out->text = text;
     out->bytes = port->bytes;

@@ -22,3 +22,6 @@ struct pp_text_summary {
     struct pp_port_text ports[PP_TEXT_PORTS]; /* In order. */
     size_t count;
 };
+
+/* Makes a string of what was written, in place, as in `text` above. There must be room for a NUL after it. */
+void pp_itm_text_clean(char *bytes, size_t size);

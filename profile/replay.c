@@ -12,7 +12,7 @@ struct core {
     struct pp_timeline timeline;
     struct pp_context_filter filter;
     bool by_swo;
-    unsigned exception;
+    unsigned exception, task; /* As the trace last said. */
     uint64_t latest_ns;
     struct pp_event gap; /* The one that is open before the range, if its kind is set. */
 };
@@ -29,19 +29,26 @@ static bool is_by_swo(const struct pp_event *event)
     return event->kind == PP_EVENT_SWO_PC || event->kind == PP_EVENT_SWO_SLEEP;
 }
 
-static void send_sample(struct core *core, const struct pp_event *event, uint64_t time_ns)
+static void send_sample(struct core *core, const struct pp_event *event, uint64_t time_ns, unsigned exception,
+                        unsigned task)
 {
     const struct pp_replay_sink *sink = &core->replay->sink;
     bool asleep = event->kind == PP_EVENT_SWO_SLEEP || event->kind == PP_EVENT_POLLED_SLEEP;
     core->latest_ns = PP_MAX(core->latest_ns, time_ns);
     if (sink->sample && event->detail)
-        sink->sample(sink->context,
-                     &(struct pp_sample){.time_ns = core->latest_ns,
-                                         .pc = asleep ? 0 : event->value,
-                                         .count = event->detail,
-                                         .core = event->core,
-                                         .exception = core->by_swo ? core->exception : PP_UNKNOWN_EXCEPTION,
-                                         .asleep = asleep});
+        sink->sample(sink->context, &(struct pp_sample){.time_ns = core->latest_ns,
+                                                        .pc = asleep ? 0 : event->value,
+                                                        .count = event->detail,
+                                                        .core = event->core,
+                                                        .exception = exception,
+                                                        .task = task,
+                                                        .asleep = asleep});
+}
+
+static void lose_context(struct core *core)
+{
+    core->exception = PP_UNKNOWN_EXCEPTION;
+    core->task = PP_UNKNOWN_TASK;
 }
 
 static void take_packet(void *context, const struct pp_event *event, const struct pp_moment *moment)
@@ -50,12 +57,14 @@ static void take_packet(void *context, const struct pp_event *event, const struc
     const struct pp_replay *replay = core->replay;
     if (event->kind == PP_EVENT_EXCEPTION && event->value < PP_EXCEPTIONS)
         core->exception = event->value;
+    else if (event->kind == PP_EVENT_TASK_SWITCH && event->detail < PP_MOST_TASKS)
+        core->task = event->detail;
     else if (pp_event_breaks_trace(event))
-        core->exception = PP_UNKNOWN_EXCEPTION;
+        lose_context(core);
     if (!replay->in_range)
         return;
     if (is_by_swo(event))
-        send_sample(core, event, moment->time_ns);
+        send_sample(core, event, moment->time_ns, core->exception, core->task);
     else if (replay->sink.packet)
         replay->sink.packet(replay->sink.context, event, moment);
 }
@@ -76,30 +85,17 @@ static void take_span(void *context, const struct pp_span *span)
         replay->sink.span(replay->sink.context, core->summary->core_index, span);
 }
 
-static uint64_t passed_samples(const struct core *core)
-{
-    return core->filter.ledger->tallies[core->by_swo ? PP_SAMPLER_SWO : PP_SAMPLER_POLLING].total;
-}
-
-static bool is_in_context(struct core *core, const struct pp_batch *single)
-{
-    if (!core->filter.ledger)
-        return true;
-    uint64_t before = passed_samples(core);
-    pp_context_filter_add(&core->filter, single);
-    return passed_samples(core) != before;
-}
-
 static void give_to_core(struct core *core, const struct pp_batch *single)
 {
     const struct pp_event *event = single->events;
-    bool in_context = is_in_context(core, single);
-    if (pp_event_is_sample(event) &&
-        (!in_context || !core->replay->in_range || is_by_swo(event) != core->by_swo))
-        return;
-    if (pp_event_is_sample(event) && !core->by_swo)
-        send_sample(core, event, event->time_ns);
-    else
+    struct pp_event passed = *event;
+    bool counts = !core->filter.ledger || pp_context_filter_take(&core->filter, single, event, &passed);
+    counts =
+        counts && pp_event_is_sample(&passed) && core->replay->in_range && is_by_swo(&passed) == core->by_swo;
+    if (counts && !core->by_swo)
+        send_sample(core, &passed, event->time_ns, PP_UNKNOWN_EXCEPTION,
+                    event->kind == PP_EVENT_TASK_SAMPLE ? event->detail & PP_TASK_BITS : PP_UNKNOWN_TASK);
+    else if (counts || !pp_event_is_sample(event))
         pp_timeline_add(&core->timeline, single);
     if (event->kind == PP_EVENT_GAP_BEGIN || event->kind == PP_EVENT_GAP_END)
         core->gap = event->kind == PP_EVENT_GAP_BEGIN ? *event : (struct pp_event){0};
@@ -161,8 +157,8 @@ static bool add_core(struct pp_replay *replay, const struct pp_summary *summary,
         return false;
     core->replay = replay;
     core->summary = summary;
-    core->by_swo = strcmp(summary->method, "swo") == 0;
-    core->exception = PP_UNKNOWN_EXCEPTION;
+    core->by_swo = strcmp(summary->method, "swo") == 0 && !summary->placed_by_polling;
+    lose_context(core);
     core->timeline.clock.core = (uint8_t)summary->core_index;
     core->timeline.sink = (struct pp_timeline_sink){
         .packet = take_packet, .entry = take_entry, .span = take_span, .context = core};

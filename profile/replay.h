@@ -6,7 +6,8 @@
 #include "profile/timeline.h"
 
 enum {
-    PP_UNKNOWN_EXCEPTION = PP_EXCEPTIONS
+    PP_UNKNOWN_EXCEPTION = PP_EXCEPTIONS,
+    PP_UNKNOWN_TASK = PP_MOST_TASKS,
 };
 
 /* One of those that a summary's `samples.total` counts. */
@@ -16,6 +17,7 @@ struct pp_sample {
     uint32_t count;
     unsigned core;
     unsigned exception; /* The one being handled, PP_THREAD_MODE or PP_UNKNOWN_EXCEPTION. */
+    unsigned task;      /* The current one, even in a handler, or PP_UNKNOWN_TASK. */
     bool asleep;
 };
 

@@ -37,8 +37,8 @@ const char *pp_context_title(const struct pp_context *context);
 
 struct pp_summary_options {
     enum pp_grouping grouping;
-    bool recent; /* Only the last few seconds, not the whole run. */
-    bool awake;  /* Rows and PCs get shares of the time awake, and sleep gets no row. */
+    bool recent;           /* Only the last few seconds, not the whole run. */
+    bool awake;            /* Rows and PCs get shares of the time awake, and sleep gets no row. */
     unsigned branch_kinds; /* A bit for each enum pp_branch_kind to list; 0 for all. */
     struct pp_count_options counts;
     size_t intervals_written; /* As they ended, so that a report need not repeat them. */
@@ -131,6 +131,7 @@ struct pp_summary {
     /* With a context, the rows, the PCs and the samples' total, sleep and unknown are of that alone. */
     struct pp_context context;
     uint64_t placed_samples; /* Those whose context was known, whichever it was. */
+    bool placed_by_polling;  /* No SWO sample was, so the samples are polled ones. */
 
     /* From the analyses; NULL for what was not captured. */
     const struct pp_unit_summary *units;

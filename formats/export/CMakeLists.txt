@@ -22,3 +22,7 @@ pp_library(pp_export
     LINK pp_profile PkgConfig::JANSSON)
 
 include(html/html.cmake)
+# The formats of other tools.
+target_sources(pp_export PRIVATE
+    callgrind.c chrome.c counts_csv.c events.c folded.c gmon.c happenings.c ld.c markdown.c needs.c paths.c perf.c
+    pprof.c roster.c tables.c time_order.c vcd.c)

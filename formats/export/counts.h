@@ -1,7 +1,7 @@
 /* counts.h: the hardware counters' part of each report. */
 #pragma once
 #include "base/buffer.h"
-#include "profile/counts/summary.h"
+#include "profile/summary.h"
 
 struct json_t;
 
@@ -9,6 +9,12 @@ struct json_t;
 void pp_counts_write_intervals(const struct pp_count_summary *counts, size_t first, struct pp_buffer *out);
 void pp_counts_write_csv_intervals(const struct pp_count_summary *counts, size_t first,
                                    struct pp_buffer *out);
+
+/* The intervals that are still to be written, and the totals. */
+void pp_counts_write_csv(const struct pp_summary *summary, struct pp_buffer *out);
+
+/* A cell that a spreadsheet will take for text, and then `end`. */
+void pp_csv_write_text(const char *text, char end, struct pp_buffer *out);
 
 /* Lines for the head of the text report: the clock and the gate. */
 void pp_counts_write_set_up(const struct pp_count_summary *counts, struct pp_buffer *out);

@@ -1,118 +1,69 @@
-/* csv.c: counts for spreadsheets, a row for each value (RFC 4180, with plain line ends). */
+/* csv.c: one table, for spreadsheets (RFC 4180, with plain line ends). Counts have a layout of their own. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "formats/export/counts.h"
+#include "formats/export/tables.h"
 #include "formats/export/writers.h"
-#include "profile/counts/figures.h"
 
-#define HEADINGS "period,start_s,end_s,core,unit,kind,name,value,bound,counted_fraction,per_pass,note\n"
-
-/* A spreadsheet takes a cell that begins with one of these signs for a formula. */
-static void write_text(const char *text, char end, struct pp_buffer *out)
+/* A spreadsheet takes a cell that begins with one of these signs for a formula, even after blanks. */
+void pp_csv_write_text(const char *text, char end, struct pp_buffer *out)
 {
     const char *quote = strpbrk(text, ",\";") ? "\"" : "";
-    pp_buffer_printf(out, "%s%s", quote, *text && strchr("=+-@", *text) ? "'" : "");
+    char first = text[strspn(text, " ")];
+    pp_buffer_printf(out, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
     for (; *text; text++)
         pp_buffer_append(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
     pp_buffer_printf(out, "%s%c", quote, end);
 }
 
-struct rows {
-    const struct pp_count_summary *counts;
-    const struct pp_count_period *period;
-    struct pp_buffer *out;
-};
-
-static void begin_row(const struct rows *rows, unsigned core, const char *kind, const char *name)
+static void write_cell(const struct pp_cell *cell, struct pp_buffer *out)
 {
-    pp_buffer_printf(rows->out, "%s,%.6f,%.6f,%u,",
-                     rows->period == &rows->counts->total ? "total" : "interval", rows->period->start_s,
-                     rows->period->end_s, core);
-    write_text(rows->counts->units[core].name, ',', rows->out);
-    write_text(kind, ',', rows->out);
-    write_text(name, ',', rows->out);
+    if (cell->kind == PP_CELL_TEXT || cell->kind == PP_CELL_PATH)
+        pp_csv_write_text(cell->text, ',', out);
+    else if (cell->kind == PP_CELL_COUNT)
+        pp_buffer_printf(out, "%" PRIu64 ",", cell->count);
+    else if (cell->kind == PP_CELL_ADDRESS)
+        pp_buffer_printf(out, "0x%08" PRIx64 ",", cell->count);
+    else if (cell->kind != PP_CELL_EMPTY && isfinite(cell->real))
+        pp_buffer_printf(out, "%.*g,", cell->kind == PP_CELL_SHARE ? 6 : 15, cell->real);
+    else
+        pp_buffer_printf(out, ",");
 }
 
-static void write_value(const struct rows *rows, unsigned core, const char *kind, const char *name,
-                        struct pp_quantity quantity)
+static const char *usual_table(const struct pp_summary *summary)
 {
-    begin_row(rows, core, kind, name);
-    pp_buffer_printf(rows->out, "%.10g,%s,,,\n", quantity.value, pp_bound_name(quantity.bound));
+    if (summary->counts.counter_count)
+        return "counts";
+    for (size_t i = 0; pp_table(i); i++)
+        if (pp_table_has_rows(pp_table(i), summary))
+            return pp_table(i)->name;
+    return pp_table(0)->name;
 }
 
-static void write_count(const struct rows *rows, const struct pp_counter *counter,
-                        const struct pp_count *count)
+bool pp_export_csv(struct pp_export *export, pp_error *err)
 {
-    begin_row(rows, counter->core, "event", counter->event);
-    if (count->counted)
-        pp_buffer_printf(rows->out, "%" PRIu64, count->count);
-    pp_buffer_printf(rows->out, ",%s,%.6g,", pp_bound_name(count->bound), count->counted_fraction);
-    if (count->has_per_pass && counter->role != PP_COUNTER_PASSES)
-        pp_buffer_printf(rows->out, "%.10g", count->per_pass);
-    pp_buffer_printf(rows->out, ",");
-    write_text(rows->period == &rows->counts->total ? counter->note : "", '\n', rows->out);
-}
-
-/* `*breach` moves past those of the period. */
-static void write_period(const struct rows *rows, size_t *breach)
-{
-    const struct pp_count_summary *counts = rows->counts;
-    for (size_t i = 0; i < counts->counter_count; i++)
-        if (counts->counters[i].role != PP_COUNTER_HIDDEN)
-            write_count(rows, &counts->counters[i], &rows->period->counts[i]);
-    for (size_t i = 0; i < counts->metric_count; i++)
-        if (rows->period->metrics[i].known)
-            write_value(rows, counts->metrics[i].core, "metric", counts->metrics[i].name,
-                        rows->period->metrics[i].quantity);
-    for (; *breach < counts->breach_count && counts->breaches[*breach].period == rows->period; ++*breach) {
-        const struct pp_breach *each = &counts->breaches[*breach];
-        write_value(rows, each->core, "alarm", counts->alarms[each->alarm].text,
-                    (struct pp_quantity){each->value, PP_EXACT});
+    const struct pp_summary *summary = export->summary;
+    const struct pp_table *table =
+        pp_table_wanted(export->options.table ? export->options.table : usual_table(summary), summary, err);
+    if (!table)
+        return false;
+    if (strcmp(table->name, "counts") == 0) {
+        pp_counts_write_csv(summary, &export->out);
+        return true;
     }
-}
-
-void pp_counts_write_csv_intervals(const struct pp_count_summary *counts, size_t first, struct pp_buffer *out)
-{
-    size_t breach = 0;
-    if (!first && counts->interval_count)
-        pp_buffer_printf(out, HEADINGS);
-    for (size_t i = 0; i < counts->interval_count; i++) {
-        if (counts->first_interval + i >= first)
-            write_period(&(struct rows){counts, &counts->intervals[i], out}, &breach);
-        while (breach < counts->breach_count && counts->breaches[breach].period == &counts->intervals[i])
-            breach++;
+    for (const struct pp_column *column = table->columns; column->key; column++)
+        pp_buffer_printf(&export->out, "%s,", column->key);
+    pp_buffer_printf(&export->out, "core\n");
+    struct pp_cell cells[PP_MOST_COLUMNS];
+    for (const struct pp_summary *core = summary; core; core = core->next_core) {
+        for (size_t row = 0; table->row(core, row, cells); row++) {
+            for (size_t i = 0; table->columns[i].key; i++)
+                write_cell(&cells[i], &export->out);
+            pp_buffer_printf(&export->out, "%u\n", core->core_index);
+            pp_export_drain(export);
+        }
     }
-}
-
-static void write_unit(const struct rows *rows, unsigned core)
-{
-    const struct pp_count_unit *unit = &rows->counts->units[core];
-    if (unit->mean_hz > 0) {
-        write_value(rows, core, "clock", "least_hz", (struct pp_quantity){unit->least_hz, PP_EXACT});
-        write_value(rows, core, "clock", "mean_hz", (struct pp_quantity){unit->mean_hz, PP_EXACT});
-        write_value(rows, core, "clock", "greatest_hz", (struct pp_quantity){unit->greatest_hz, PP_EXACT});
-    }
-    if (unit->energy.known) {
-        write_value(rows, core, "energy", "joules",
-                    (struct pp_quantity){unit->energy.joules, unit->energy.mean_mw.bound});
-        write_value(rows, core, "energy", "mean_mw", unit->energy.mean_mw);
-    }
-}
-
-bool pp_export_csv(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
-{
-    const struct pp_count_summary *counts = &summary->counts;
-    if (!counts->counter_count) {
-        pp_fail(err, PP_E_UNSUPPORTED, "CSV is for counts, and this run has none");
-        return pp_hint(err, "count with `probeprof stat`, or add -e EVENT when recording");
-    }
-    if (!counts->interval_count)
-        pp_buffer_printf(out, HEADINGS);
-    pp_counts_write_csv_intervals(counts, summary->options.intervals_written, out);
-    const struct rows rows = {counts, &counts->total, out};
-    write_period(&rows, &(size_t){0});
-    for (unsigned core = 0; core < counts->unit_count; core++)
-        write_unit(&rows, core);
-    return !out->out_of_memory || pp_fail_memory(err);
+    return true;
 }

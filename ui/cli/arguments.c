@@ -73,6 +73,11 @@ static bool read_cores(const struct option *option, void *field, const char *tex
            refuse(option, text, "a core's number, from 0, or all", err);
 }
 
+static bool read_bytes(const struct option *option, void *field, const char *text, pp_error *err)
+{
+    return pp_parse_bytes(text, field) || refuse(option, text, "a size such as 4096, 0x1000 or 4K", err);
+}
+
 static bool read_moment(const struct option *option, void *field, const char *text, pp_error *err)
 {
     return pp_parse_duration(text, field) || refuse(option, text, "a time such as 1.5s or 200ms", err);
@@ -264,7 +269,11 @@ static const struct option options[] = {
     {"--output", "-o", "FILE", PP_FOR_REPORT, read_text, FIELD(output), "write here, not to standard output"},
     {"--elf", "", "FILE", ATTACHING | PP_FOR_REPORT | PP_FOR_ENABLE, read_item, FIELD(elfs),
      "the firmware (repeatable)"},
-    {"--format", "", "FORMAT", SHOWING | PP_FOR_STAT, read_format, FIELD(format), "text, json or csv"},
+    {"--format", "", "FORMAT", SHOWING | PP_FOR_STAT, read_format, FIELD(format),
+     "text, json, csv; see `list formats`"},
+    {"--table", "", "NAME", SHOWING, read_text, FIELD(export.table), "the one for CSV or Markdown"},
+    {"--ram-budget", "", "BYTES", SHOWING, read_bytes, FIELD(export.ram_budget),
+     "for --format ld: what fits in RAM"},
     {"--by", "", "function|file|line", SHOWING, read_choice, FIELD(summary.grouping),
      "what a row stands for"},
     {"--awake", "", NULL, SHOWING, read_flag, FIELD(summary.awake), "shares of the time awake"},

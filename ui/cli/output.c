@@ -6,6 +6,7 @@
 #include "base/os/console.h"
 #include "base/os/file.h"
 #include "base/os/path.h"
+#include "base/text.h"
 #include "base/warning.h"
 #include "profile/counts/budget.h"
 #include "ui/cli/follow.h"
@@ -38,6 +39,8 @@ static const struct pp_export_format *choose_format(const struct pp_arguments *a
 bool pp_output_prepare(struct pp_arguments *arguments, pp_error *err)
 {
     const struct pp_export_format *format = choose_format(arguments);
+    if (!pp_export_check_options(format, &arguments->export, err))
+        return false;
     arguments->options.replays = format->needs & PP_EXPORT_REPLAYS;
     arguments->options.wants_code = format->needs & PP_EXPORT_CODE;
     if (!(format->needs & PP_EXPORT_BINARY) || is_a_file(arguments->output) ||
@@ -72,10 +75,12 @@ static bool write_report(struct pp_session *session, const struct pp_summary *su
 {
     struct destination destination = {.was_interrupted = pp_console_interrupted()};
     const char *input = arguments->operands.count ? arguments->operands.items[0] : summary->target;
+    char title[256];
+    pp_text_printable(title, sizeof title, strcmp(input, "-") == 0 ? "standard input" : pp_path_name(input));
     struct pp_export export = {.summary = summary,
                                .symbols = pp_session_symbols(session),
                                .sources = pp_follow_sources(arguments, err),
-                               .title = strcmp(input, "-") == 0 ? "standard input" : pp_path_name(input),
+                               .title = title,
                                .options = arguments->export,
                                .input = {replay, session},
                                .output = {put_piece, &destination}};
@@ -101,7 +106,7 @@ bool pp_output_report(struct pp_session *session, const struct pp_arguments *arg
     bool ok = summary && write_report(session, summary, arguments, err);
     /* The text report holds the warnings, so a terminal would show them twice. */
     bool shown = format == pp_export_format(0) && !arguments->output && pp_console_is_terminal(stdout);
-    if (ok && !shown)
+    if (summary && !shown)
         pp_output_warnings(summary);
     if (ok && arguments->alarms.count && !summary->counts.counter_count)
         ok = pp_fail(err, PP_E_UNSUPPORTED,

@@ -1,4 +1,4 @@
-/* report.c: the profile of a recording or a capture, as text or JSON. */
+/* report.c: the profile of a recording or a capture, in any format. */
 #include <string.h>
 #include <strings.h>
 
@@ -52,7 +52,7 @@ bool pp_command_report(struct pp_arguments *arguments, pp_error *err)
         return pp_hint(err,
                        "as in `probeprof report run.ppr`, or `probeprof report trace.swo --elf app.elf`");
     }
-    /* No report shows source text, but a mistaken rule is still an error. */
+    /* A mistaken rule is refused before a long input is read. */
     struct pp_sources *sources = check_output(arguments, err) ? pp_follow_sources(arguments, err) : NULL;
     const char *input = arguments->operands.items[0];
     struct pp_progress_line progress;

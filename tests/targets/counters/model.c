@@ -159,12 +159,21 @@ double metric_of(const struct pp_summary *summary, const char *name)
     return summary->counts.total.metrics[index].quantity.value;
 }
 
+static bool append_piece(void *text, const struct pp_buffer *piece, pp_error *err)
+{
+    (void)err;
+    pp_buffer_append(text, piece->data, piece->size);
+    return true;
+}
+
 void assert_reported(const struct pp_summary *summary, const char *format, const char *wanted)
 {
     struct pp_buffer text = {0};
     for (size_t i = 0; pp_export_format(i); i++)
         if (strcmp(pp_export_format(i)->name, format) == 0)
-            assert_true(pp_export_format(i)->write(summary, &text, NULL));
+            assert_true(
+                pp_export_run(&(struct pp_export){.summary = summary, .output = {append_piece, &text}},
+                              pp_export_format(i), NULL));
     if (!strstr(pp_buffer_text(&text), wanted))
         fail_msg("'%s' is not in:\n%s", wanted, pp_buffer_text(&text));
     pp_buffer_free(&text);
