@@ -176,7 +176,16 @@ class Browser {
             this.process.kill();
             await once(this.process, 'exit');
         }
-        rmSync(this.profile, { recursive: true, force: true, maxRetries: 10 });
+        // Chromium's other processes may write to the profile for a moment longer.
+        for (let tries = 50; ; tries--) {
+            try {
+                return rmSync(this.profile, { recursive: true, force: true });
+            } catch (error) {
+                if (!tries)
+                    throw error;
+                await new Promise(done => setTimeout(done, 200));
+            }
+        }
     }
 }
 
