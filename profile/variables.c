@@ -20,12 +20,13 @@ enum {
 struct variable {
     struct pp_variable_row row; /* Its accesses are a ring. */
     uint32_t pc, upper_word;    /* For the value that follows. */
+    bool is_named;
 };
 
 struct variables {
     struct pp_analysis_setup setup;
     struct variable *items[NUMBERS];
-    uint64_t breaks;
+    uint64_t breaks, damaged_places;
     bool timed;
 };
 
@@ -85,6 +86,8 @@ static bool add(void *state, const struct pp_batch *batch)
         if (event->kind == PP_EVENT_WATCH &&
             !pp_watch_take(&variable->row.watch, event->detail & 0xFF, pp_event_text(batch, event)))
             return false;
+        if (event->kind == PP_EVENT_WATCH)
+            variable->is_named = true;
         if (variable && event->kind == PP_EVENT_POLLED_UPPER)
             variable->upper_word = event->value;
         if (variable && event->kind == PP_EVENT_POLLED_VALUE) {
@@ -142,6 +145,7 @@ static void take_access(struct variables *all, struct variable *variable, const 
 static void take_break(struct variables *all, const struct pp_event *event)
 {
     all->breaks += event->kind != PP_EVENT_GAP_BEGIN && event->kind != PP_EVENT_SETTING;
+    all->damaged_places += event->kind == PP_EVENT_DAMAGED || event->kind == PP_EVENT_LOST;
     for (size_t i = 0; i < NUMBERS; i++)
         if (all->items[i])
             all->items[i]->pc = 0;
@@ -179,7 +183,7 @@ static void clear(void *state)
                                         .least = row->latest,
                                         .most = row->latest};
     }
-    all->breaks = 0;
+    all->breaks = all->damaged_places = 0;
 }
 
 static void release(void *state)
@@ -229,12 +233,23 @@ static bool fill(struct pp_variable_row *out, const struct pp_variable_row *row,
     return !size || out->watch.type.enumerators;
 }
 
+/* The remains of a damaged packet can read as an access, so one that nobody asked for needs several. */
+static bool is_real(const struct variables *all, size_t number)
+{
+    enum {
+        MOST_FALSE_ACCESSES = 2 /* In one damaged place, which may have been before the first of them. */
+    };
+    const struct variable *variable = all->items[number];
+    return variable && (variable->is_named || variable->row.writes + variable->row.reads >
+                                                  MOST_FALSE_ACCESSES * (all->damaged_places + 1));
+}
+
 static bool summarise(void *state, struct pp_summary *summary)
 {
     const struct variables *all = state;
     size_t count = 0;
     for (size_t i = 0; i < NUMBERS; i++)
-        count += all->items[i] != NULL;
+        count += is_real(all, i);
     if (!count)
         return true;
     struct pp_variable_summary *table = pp_summary_allocate(summary, sizeof *table);
@@ -244,9 +259,9 @@ static bool summarise(void *state, struct pp_summary *summary)
     table->variables = rows;
     bool traced = false;
     for (size_t i = 0; i < NUMBERS; i++) {
-        if (all->items[i] && !fill(&rows[table->count++], &all->items[i]->row, all, summary))
+        if (is_real(all, i) && !fill(&rows[table->count++], &all->items[i]->row, all, summary))
             return false;
-        traced |= all->items[i] && all->items[i]->row.site_count;
+        traced |= is_real(all, i) && all->items[i]->row.site_count;
     }
     summary->variables = table;
     return !traced || !all->breaks ||

@@ -15,7 +15,7 @@ enum {
 };
 
 /* A list of these ends with class 0. */
-struct block {
+struct block { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of the tables' columns */
     uint32_t address;
     uint8_t block_class;
     uint16_t designer, part;

@@ -180,6 +180,20 @@ static void hotspots_can_be_of_one_context(void **state)
     assert_warning_says(bench->summary, PP_WARN_CONTEXT, "No handler called timmer");
 }
 
+static void a_stray_data_packet_makes_no_variable(void **state)
+{
+    struct bench *bench = *state;
+    for (int writes = 1; writes <= 20; writes++) {
+        bench_event(bench, PP_EVENT_DATA_VALUE, 7, pp_data_detail(3, 4, true));
+        bench_event(bench, PP_EVENT_TRACE_TIME, 100, 0);
+        if (writes == 1)
+            bench_event(bench, PP_EVENT_DAMAGED, 1, 3);
+        bench_wait(bench, MS);
+        if (writes == 1 || writes == 20)
+            assert_int_equal(bench_summary(bench)->variables != NULL, writes == 20);
+    }
+}
+
 static void print(struct bench *bench, unsigned port, const char *text)
 {
     for (; *text; text++)
@@ -267,6 +281,7 @@ int main(void)
         BENCH_TEST(jitter_is_the_deviation_of_the_period),
         cmocka_unit_test(a_percentile_is_never_low_and_hardly_high),
         BENCH_TEST(hotspots_can_be_of_one_context),
+        BENCH_TEST(a_stray_data_packet_makes_no_variable),
         BENCH_TEST(text_is_kept_by_port_without_control_characters),
         BENCH_TEST(only_the_latest_text_is_held),
         BENCH_TEST(a_time_range_limits_every_table),
