@@ -18,6 +18,8 @@ pp_library(pp_targets
         cortex_m/awake_clock.c
         cortex_m/broadcast.c
         cortex_m/capture.c
+        cortex_m/capture_recovery.c
+        cortex_m/capture_sampling.c
         cortex_m/clock_meter.c
         cortex_m/clock_watch.c
         cortex_m/comparators.c
