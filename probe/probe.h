@@ -51,8 +51,9 @@ struct pp_probe_info {
     char swo_advice[240]; /* What to check if SWO is silent or garbled; "" if the probe's own pin takes it. */
 
     uint64_t opening_halt_ns; /* For how long, at most, opening the probe halted the core. */
-    unsigned stop_round_trips; /* For how many of its shortest reads a snapshot stops the core, stacks apart. */
-    bool server_resumes;       /* A snapshot is finished even if this process is killed. */
+    unsigned
+        stop_round_trips; /* For how many of its shortest reads a snapshot stops the core, stacks apart. */
+    bool server_resumes;  /* A snapshot is finished even if this process is killed. */
 };
 
 struct pp_probe;
@@ -78,8 +79,8 @@ struct pp_probe_ops {
     bool (*sample_pcs)(struct pp_probe *probe, uint32_t *pcs, size_t *count, pp_error *err);
 
     /* Optional: stops a Cortex-M, reads its registers and stacks, and resumes it. See snapshot.h. */
-    bool (*snapshot)(struct pp_probe *probe, const struct pp_snapshot_plan *plan, struct pp_snapshot *snapshot,
-                     pp_error *err);
+    bool (*snapshot)(struct pp_probe *probe, const struct pp_snapshot_plan *plan,
+                     struct pp_snapshot *snapshot, pp_error *err);
 
     /* The next three are needed only where `swo_usual_baud` is set. A receiver that goes away clears that. */
 

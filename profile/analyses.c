@@ -6,13 +6,8 @@
 #include "profile/analysis.h"
 
 static const struct pp_analysis *const ANALYSES[] = {
-    &pp_stack_analysis,
-    &pp_branch_analysis,
-    &pp_exception_analysis,
-    &pp_text_analysis,
-    &pp_unit_analysis,
-    &pp_task_analysis,
-    &pp_variable_analysis,
+    &pp_stack_analysis, &pp_branch_analysis, &pp_exception_analysis, &pp_text_analysis,
+    &pp_unit_analysis,  &pp_task_analysis,   &pp_variable_analysis,
 };
 
 _Static_assert(PP_COUNT(ANALYSES) <= PP_MOST_ANALYSES, "each needs a place for its state");

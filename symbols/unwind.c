@@ -6,6 +6,7 @@
 #include "symbols/vectors.h"
 
 #define LEAST_EXC_RETURN 0xFFFFFF80U
+#define RETURN_TO_TASK 0xFFFFFFFDU /* Thread mode, the process stack, and no FPU frame. */
 #define LR_AT_RESET 0xFFFFFFFFU
 #define FNC_RETURN 0xFEFFFFFFU /* Bit 0 may be clear. */
 #define END_OF_CODE_REGION 0x20000000U
@@ -20,18 +21,20 @@ enum {
 
     STACKED_REGISTERS = 0xD00F, /* R0 to R3, R12, LR and the PC. */
     CALL_CLOBBERS = 0x500F,
+    SWITCH_CLOBBERS = 0x0FF0,
     FPU_FRAME_BYTES = 18 * 4,
     CALLEE_FRAME_BYTES = 10 * 4,
     XPSR_PADDED = 1 << 9,
     XPSR_THUMB = 1 << 24,
+    PENDSV = 14,
     LARGEST_FRAME_BYTES = 256 * 1024,
 };
 
-void pp_unwinder_init(struct pp_unwinder *unwinder, struct pp_symbols *symbols)
+void pp_unwinder_init(struct pp_unwinder *unwinder, struct pp_symbols *symbols, bool may_have_fpu)
 {
-    uint32_t vectors[2] = {0};
-    pp_vector_table(symbols, vectors, 2);
-    *unwinder = (struct pp_unwinder){symbols, vectors[0], vectors[1]};
+    uint32_t vectors[PENDSV + 1] = {0};
+    pp_vector_table(symbols, vectors, PP_COUNT(vectors));
+    *unwinder = (struct pp_unwinder){symbols, vectors[0], vectors[1], vectors[PENDSV], may_have_fpu};
     pp_cfi_prepare(symbols);
 }
 
@@ -127,7 +130,7 @@ struct walk {
     struct pp_unwinding state;
     struct pp_unwind_advice *advice;
     size_t window;
-    bool in_handler;
+    unsigned exception; /* That the frame belongs to; 0 in a thread. */
 };
 
 static bool leave_exception(struct walk *walk, uint32_t code)
@@ -135,7 +138,7 @@ static bool leave_exception(struct walk *walk, uint32_t code)
     struct pp_unwinding *state = &walk->state;
     uint32_t *sp = &state->registers[PP_REGISTER_SP], status;
     bool to_thread = code & RETURN_THREAD_MODE;
-    if (!walk->in_handler || code & 2 || (code & RETURN_PROCESS_STACK && !to_thread))
+    if (!walk->exception || code & 2 || (code & RETURN_PROCESS_STACK && !to_thread))
         return stop(state, PP_STACK_CORRUPT);
     if (!(code & RETURN_HANDLER_SECURE) != !(code & RETURN_STACK_SECURE))
         return stop(state, PP_STACK_SECURE);
@@ -148,8 +151,8 @@ static bool leave_exception(struct walk *walk, uint32_t code)
     if (!pp_unwinding_pop(state, STACKED_REGISTERS) || !pp_unwinding_load(state, *sp, &status))
         return false;
     *sp += 4 + (code & RETURN_NO_FPU_FRAME ? 0U : FPU_FRAME_BYTES) + (status & XPSR_PADDED ? 4U : 0);
-    walk->in_handler = status & PP_XPSR_EXCEPTION;
-    return (status & XPSR_THUMB && walk->in_handler != to_thread) || stop(state, PP_STACK_CORRUPT);
+    walk->exception = status & PP_XPSR_EXCEPTION;
+    return (status & XPSR_THUMB && !walk->exception == to_thread) || stop(state, PP_STACK_CORRUPT);
 }
 
 /* Kernels start a task with its return address at a function that ends it, or with none. */
@@ -167,7 +170,7 @@ static bool check_return_address(struct walk *walk, uint32_t address)
     if (thumb &&
         (has_bytes ? pp_follows_call(&code, address - 1) : !!pp_symbols_function_at(symbols, address - 3)))
         return true;
-    if (!walk->in_handler && ends_thread(symbols, address))
+    if (!walk->exception && ends_thread(symbols, address))
         return stop(&walk->state, PP_STACK_COMPLETE);
     if ((address | 1) == FNC_RETURN)
         return stop(&walk->state, PP_STACK_SECURE);
@@ -191,6 +194,30 @@ static bool is_root(const struct pp_unwinder *unwinder, const struct pp_function
     return function && (function->start | 1) == unwinder->reset_vector;
 }
 
+static bool is_exception_return(uint32_t address)
+{
+    return address >= LEAST_EXC_RETURN && address != LR_AT_RESET;
+}
+
+static bool find_interrupted(struct walk *walk, uint32_t code, struct pp_frame *frame)
+{
+    if (!leave_exception(walk, code))
+        return false;
+    *frame = (struct pp_frame){walk->state.registers[PP_REGISTER_PC], false};
+    return check_stacked_pc(&walk->state, frame->address);
+}
+
+/* A kernel's PendSV handler is assembly, whose tables do not say where it has put EXC_RETURN. It has the
+ * lowest priority, so a task lies under it; but only EXC_RETURN tells whether with an FPU frame. */
+static bool find_switched_task(struct walk *walk, struct pp_frame *frame)
+{
+    struct pp_unwinding *state = &walk->state;
+    pp_unwinding_forget(state, SWITCH_CLOBBERS);
+    bool found = !state->unwinder->may_have_fpu && find_interrupted(walk, RETURN_TO_TASK, frame);
+    walk->advice->tops[0] = 0; /* What the handler has pushed is not known. */
+    return found || stop(state, state->end == PP_STACK_CUT ? PP_STACK_CUT : PP_STACK_NO_TABLES);
+}
+
 /* Turns `frame` into its caller's. */
 static bool find_caller(struct walk *walk, struct pp_frame *frame)
 {
@@ -198,19 +225,20 @@ static bool find_caller(struct walk *walk, struct pp_frame *frame)
     const struct pp_function *function =
         pp_symbols_function_at(state->unwinder->symbols, pp_frame_site(*frame));
     uint32_t sp = state->registers[PP_REGISTER_SP];
-    if (!walk->in_handler && is_root(state->unwinder, function))
+    if (!walk->exception && is_root(state->unwinder, function))
         return stop(state, PP_STACK_COMPLETE);
-    if (step(state, *frame, function) != PP_STEP_MADE)
-        return false;
+    bool stepped = step(state, *frame, function) == PP_STEP_MADE;
     uint32_t address = state->registers[PP_REGISTER_PC];
+    bool switches_tasks =
+        walk->exception == PENDSV && function && (function->start | 1) == state->unwinder->pendsv_vector;
+    if (switches_tasks && !(stepped && is_exception_return(address)))
+        return find_switched_task(walk, frame);
+    if (!stepped)
+        return false;
     if (state->registers[PP_REGISTER_SP] - sp > LARGEST_FRAME_BYTES)
         return stop(state, PP_STACK_CORRUPT);
-    if (address >= LEAST_EXC_RETURN && address != LR_AT_RESET) {
-        if (!leave_exception(walk, address))
-            return false;
-        *frame = (struct pp_frame){state->registers[PP_REGISTER_PC], false};
-        return check_stacked_pc(state, frame->address);
-    }
+    if (is_exception_return(address))
+        return find_interrupted(walk, address, frame);
     pp_unwinding_forget(state, CALL_CLOBBERS);
     *frame = (struct pp_frame){address & ~1U, true};
     return check_return_address(walk, address);
@@ -223,7 +251,7 @@ void pp_unwind(const struct pp_unwinder *unwinder, const struct pp_stopped_core 
     *stack = (struct pp_stack){.exception = core->registers[PP_REGISTER_XPSR] & PP_XPSR_EXCEPTION};
     struct walk walk = {.state = {unwinder, core, .known = core->known, .unread = ~core->known},
                         .advice = advice,
-                        .in_handler = stack->exception};
+                        .exception = stack->exception};
     memcpy(walk.state.registers, core->registers, sizeof walk.state.registers);
     struct pp_frame frame = {core->registers[PP_REGISTER_PC] & ~1U, false};
     do

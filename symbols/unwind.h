@@ -7,11 +7,12 @@
 struct pp_unwinder {
     struct pp_symbols *symbols;
     uint32_t initial_sp; /* From the vector table; 0 if unknown. */
-    uint32_t reset_vector;
+    uint32_t reset_vector, pendsv_vector;
+    bool may_have_fpu;
 };
 
 /* The ELF files must have been added. There is nothing to free. */
-void pp_unwinder_init(struct pp_unwinder *unwinder, struct pp_symbols *symbols);
+void pp_unwinder_init(struct pp_unwinder *unwinder, struct pp_symbols *symbols, bool may_have_fpu);
 
 /* What would let later stops read less, or unwind further. */
 struct pp_unwind_advice {

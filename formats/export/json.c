@@ -10,13 +10,8 @@ enum {
 };
 
 static void (*const PARTS[])(struct writer *w, const struct pp_summary *core) = {
-    pp_json_units,
-    pp_json_stacks,
-    pp_json_branches,
-    pp_json_exceptions,
-    pp_json_tasks,
-    pp_json_variables,
-    pp_json_itm,
+    pp_json_units, pp_json_stacks,    pp_json_branches, pp_json_exceptions,
+    pp_json_tasks, pp_json_variables, pp_json_itm,
 };
 
 static void put_set_up(struct writer *w)

@@ -20,13 +20,8 @@ enum {
 };
 
 static void (*const PARTS[])(const struct pp_summary *core, const char *of_core, struct pp_buffer *out) = {
-    pp_text_units,
-    pp_text_stacks,
-    pp_text_branches,
-    pp_text_exceptions,
-    pp_text_tasks,
-    pp_text_variables,
-    pp_text_itm,
+    pp_text_units, pp_text_stacks,    pp_text_branches, pp_text_exceptions,
+    pp_text_tasks, pp_text_variables, pp_text_itm,
 };
 
 struct pp_figure pp_grouped(uint64_t count)

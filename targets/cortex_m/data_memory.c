@@ -44,8 +44,8 @@ bool pp_data_use_cache(struct pp_run_context *run, pp_error *err)
         return pp_pass_on(err, &cause);
     PP_RUN_WARN(
         run, PP_WARN_CACHE_BYPASSED,
-        "This probe may read memory behind the core's data cache. If the cache is on, polled values "
-        "and tasks can be stale. A probe on USB reads through it, and so does OpenOCD with any driver "
+        "This probe may read memory behind the core's data cache. If the cache is on, polled values, "
+        "tasks and stacks can be stale. A probe on USB reads through it, and so does OpenOCD with any driver "
         "but hla.");
     return true;
 }

@@ -7,11 +7,9 @@
 #include "base/array.h"
 
 static const struct pp_feature *const FEATURES[] = {
-    &pp_exception_feature,
-    &pp_itm_port_feature,
+    &pp_exception_feature, &pp_itm_port_feature,
     &pp_task_feature, /* Before the variables, for the first choice of a comparator. */
-    &pp_variable_feature,
-    &pp_stack_feature,
+    &pp_variable_feature,  &pp_stack_feature,
     &pp_branch_feature,
 };
 

@@ -8,7 +8,9 @@
 #include "base/random.h"
 #include "base/thumb.h"
 #include "symbols/unwind.h"
+#include "targets/cortex_m/data_memory.h"
 #include "targets/cortex_m/feature.h"
+#include "targets/cortex_m/registers.h"
 #include "targets/cortex_m/stopper.h"
 
 #define USUAL_BUDGET 0.01
@@ -55,6 +57,12 @@ static bool wanted(const struct pp_feature_request *request)
     return request->stacks || request->halted_pcs;
 }
 
+static bool may_have_fpu(const struct pp_core *core)
+{
+    uint32_t part = CPUID_PART(core->identity.cpuid);
+    return part != 0xC20 && part != 0xC60 && part != 0xC23 && part != 0xD20; /* M0, M0+, M3, M23 */
+}
+
 static bool start(void *state, pp_error *err)
 {
     struct stack_sampler *sampler = state;
@@ -68,7 +76,7 @@ static bool start(void *state, pp_error *err)
     }
     if (!sampler->unwinds)
         return true;
-    pp_unwinder_init(&sampler->unwinder, symbols);
+    pp_unwinder_init(&sampler->unwinder, symbols, may_have_fpu(sampler->setup.run->core));
     sampler->plan.most_bytes = FIRST_STACK_BYTES;
     sampler->plan.registers |= 1U << FRAME_POINTER | 1U << PP_REGISTER_SP | 1U << PP_REGISTER_LR |
                                1U << PP_REGISTER_XPSR | 1U << PP_REGISTER_PSP;
@@ -81,6 +89,8 @@ static bool set_up(void *state, pp_error *err)
     struct pp_run_context *run = sampler->setup.run;
     sampler->known_count = 0;
     sampler->misses = 0;
+    if (sampler->unwinds && !pp_data_use_cache(run, err))
+        return false;
     if (sampler->announced)
         return true;
     if (!pp_stopper_estimate(run->probe, sampler->plan.most_bytes, &sampler->stop_ns, err))

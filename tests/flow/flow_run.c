@@ -8,11 +8,13 @@
 #include "tests/statistics/tape_probe.h"
 
 /* Unicorn allocates at every store, which the sanitizer makes slow. */
-const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-const char *__asan_default_options(void)  /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
 {
     return "malloc_context_size=0:quarantine_size_mb=1";
 }
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 void flow_run_slow_down(struct flow_run *run, uint32_t hz)
 {

@@ -75,6 +75,7 @@ FIRMWARE_TEST(right_on_armv6m_at_o0, "samd21", "samd21-O0")
 FIRMWARE_TEST(right_by_arm_tables, NULL, "calls-tables")
 FIRMWARE_TEST(right_by_arm_tables_at_o0, NULL, "calls-tables-O0")
 FIRMWARE_TEST(right_in_the_demo, NULL, "demo")
+FIRMWARE_TEST(right_in_tasks, NULL, "demo-tasks")
 
 static const struct pp_call_row *function_named(const struct flow_run *run, const char *name)
 {
@@ -196,9 +197,9 @@ static bool wicked_snapshot(struct pp_probe *probe, const struct pp_snapshot_pla
     return ok;
 }
 
-static struct flow_run *open_wickedly(bool (*upset)(pp_error *err))
+static struct flow_run *open_firmware_wickedly(const char *firmware, bool (*upset)(pp_error *err))
 {
-    struct flow_run *run = flow_run_open(NULL, "calls-O2");
+    struct flow_run *run = flow_run_open(NULL, firmware);
     memset(&wicked, 0, sizeof wicked);
     wicked.real = run->probe->ops;
     wicked.ops = *wicked.real;
@@ -209,6 +210,11 @@ static struct flow_run *open_wickedly(bool (*upset)(pp_error *err))
     wicked.upset = upset;
     run->probe->ops = &wicked.ops;
     return run;
+}
+
+static struct flow_run *open_wickedly(bool (*upset)(pp_error *err))
+{
+    return open_firmware_wickedly("calls-O2", upset);
 }
 
 static void step_to_next_stop(struct flow_run *run)
@@ -331,6 +337,57 @@ static void a_corrupt_stack_ends_early_and_gains_no_frame(void **state)
     flow_run_close(run);
 }
 
+static bool ask_for_a_switch(pp_error *err)
+{
+    (void)err;
+    const uint32_t icsr = 0xE000ED04, pend_sv = 1U << 28;
+    struct sim_board *board = wicked.run->board;
+    uint32_t status;
+    assert_true(sim_board_read(board, icsr, &status, 1));
+    /* The board notes a switch at the return to a thread, so it would miss one that another follows. */
+    if (status & PP_XPSR_EXCEPTION)
+        return true;
+    assert_true(sim_board_write(board, icsr, pend_sv));
+    uint64_t cycles = 7 * wicked.stops % 150;
+    sim_board_advance(board, sim_board_now_ns(board) + cycles * PP_SECOND / SLOW_HZ);
+    return true;
+}
+
+static void finds_the_task_under_a_switch(void **state)
+{
+    (void)state;
+    enum {
+        PENDSV = 14,
+        BYTES_AFTER_SWITCH = 6 /* PSP is then the next task's, which the board learns only at the return. */
+    };
+    struct flow_run *run = open_firmware_wickedly("demo-tasks", ask_for_a_switch);
+    wicked.at_access = 2;
+    flow_run_start(run, PP_METHOD_HALT, OFTEN);
+    flow_run_for(run, 4);
+    flow_run_end(run);
+    const struct sim_trace_truth *truth = &sim_board_truth(run->board)->trace;
+    assert_int_equal(run->stack_count, truth->stack_count);
+    size_t in_switch = 0;
+    for (size_t i = 0; i < run->stack_count; i++) {
+        const struct pp_stack *stack = &run->stacks[i];
+        if (stack->exception != PENDSV)
+            continue;
+        in_switch++;
+        uint32_t pc = stack->frames[0].address;
+        const struct pp_function *function = pp_symbols_function_at(run->symbols, pc);
+        bool switched =
+            strcmp(function->name, "PendSV_Handler") == 0 && function->end - pc <= BYTES_AFTER_SWITCH;
+        bool same = begins_like(stack, &truth->stacks[i]) && stack->depth == truth->stacks[i].depth;
+        if (stack->end != PP_STACK_COMPLETE || !(same || switched)) {
+            show_difference(stack, &truth->stacks[i]);
+            fail();
+        }
+    }
+    print_message("%zu of %zu stops in PendSV\n", in_switch, run->stack_count);
+    assert_true(in_switch >= 20);
+    flow_run_close(run);
+}
+
 static void makes_no_stop_after_one_that_was_too_long(void **state)
 {
     (void)state;
@@ -347,7 +404,7 @@ static void makes_no_stop_after_one_that_was_too_long(void **state)
     flow_run_close(run);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(right_at_o0),
@@ -359,6 +416,7 @@ int main(void)
         cmocka_unit_test(right_by_arm_tables),
         cmocka_unit_test(right_by_arm_tables_at_o0),
         cmocka_unit_test(right_in_the_demo),
+        cmocka_unit_test(right_in_tasks),
         cmocka_unit_test(counts_recursion_once_and_inlined_calls_too),
         cmocka_unit_test(keeps_to_the_budget_and_leaves_swo_alone),
         cmocka_unit_test(sees_sleep_without_a_pcsr),
@@ -366,7 +424,10 @@ int main(void)
         cmocka_unit_test(resumes_once_the_target_is_back),
         cmocka_unit_test(leaves_a_halt_that_is_not_its_own),
         cmocka_unit_test(a_corrupt_stack_ends_early_and_gains_no_frame),
+        cmocka_unit_test(finds_the_task_under_a_switch),
         cmocka_unit_test(makes_no_stop_after_one_that_was_too_long),
     };
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,6 +71,19 @@ test_through_the_hla_driver() {
     record_stacks
 }
 
+test_reads_stacks_through_the_cache() {
+    start_board nested-m7 --chip stm32h743
+    board clock 500000
+    write_adapter_config dap
+    serve_openocd -f target/stm32h7x.cfg
+    tcl 'stm32h7x.dap apcsw 0 0x08000000' >/dev/null
+    start_probeprof record --method halt --stacks --allow-halt --halt-budget 30% "$ELF"
+    wait_for "a stop" truth_holds '.halts >= 1'
+    [[ $(tcl 'expr {[lindex [stm32h7x.dap apcsw] end] >> 27 & 1}') == 1 ]] || fail "the port is not cacheable"
+    kill -INT "$PROBEPROF_PID"
+    finish_probeprof 0
+}
+
 test_stops_only_with_leave() {
     start_board calls-8 --fault pcsr-zero
     board clock 500000
