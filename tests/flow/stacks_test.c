@@ -363,7 +363,7 @@ static void finds_the_task_under_a_switch(void **state)
     struct flow_run *run = open_firmware_wickedly("demo-tasks", ask_for_a_switch);
     wicked.at_access = 2;
     flow_run_start(run, PP_METHOD_HALT, OFTEN);
-    flow_run_for(run, 4);
+    flow_run_for(run, 6);
     flow_run_end(run);
     const struct sim_trace_truth *truth = &sim_board_truth(run->board)->trace;
     assert_int_equal(run->stack_count, truth->stack_count);
