@@ -12,6 +12,7 @@ enum {
     BITS_PER_BYTE = 10,
     DRAINS_NEAR_OVERRUN = 3,
     HELD_BY_DECODER = 64, /* Samples. */
+    BYTES_HELD_BY_DECODER = 1536,
 };
 
 #define TIME_IN_FLIGHT_S 0.005
@@ -131,6 +132,20 @@ static void mark_overrun(struct pp_swo_stream *stream, bool overran, uint64_t ti
         pp_event_list_add(&stream->decoded, PP_EVENT_LOST, time_ns, 0, PP_LOST_IN_PROBE);
 }
 
+/* One drain can span several of the probe's buffers, and the decoder holds some bytes back. So the cut can be
+ * anywhere in these events, where it would join the start of one run to the end of another. */
+static void doubt_stamps(struct pp_swo_stream *stream, bool overran)
+{
+    if (!overran && !stream->bytes_near_overrun)
+        return;
+    for (size_t i = 0; i < stream->decoded.count; i++)
+        if (stream->decoded.events[i].kind == PP_EVENT_TRACE_TIME)
+            stream->decoded.events[i].detail |= 1;
+    stream->bytes_near_overrun =
+        overran ? BYTES_HELD_BY_DECODER
+                : stream->bytes_near_overrun - PP_MIN(stream->bytes.size, stream->bytes_near_overrun);
+}
+
 bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *run, pp_error *err)
 {
     if (!stream->link.capturing || !stream->decoder)
@@ -149,6 +164,7 @@ bool pp_swo_stream_drain(struct pp_swo_stream *stream, struct pp_run_context *ru
         pp_trace_decode(stream->decoder, (const uint8_t *)stream->bytes.data, stream->bytes.size,
                         stream->drained_ns, now_ns, &stream->decoded);
         mark_overrun(stream, overran, now_ns);
+        doubt_stamps(stream, overran);
         ok = pass_on_decoded(stream, run, err);
     }
     stream->drained_ns = now_ns;

@@ -29,6 +29,7 @@ struct pp_swo_stream {
     uint64_t drained_ns;
     bool overran;
     unsigned drains_near_overrun; /* Damage in so many more is the cut that an overrun made. */
+    size_t bytes_near_overrun;    /* Until so many more have come, the decoder may hold that cut. */
 
     struct pp_loss_ledger ledger;
     struct pp_trace_status accounted; /* At the last reading of the cycle counter. */

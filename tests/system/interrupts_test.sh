@@ -56,6 +56,23 @@ test_lost_exits_and_late_timestamps_spoil_no_extreme() {
         and .min_cycles >= $true.total.least and .max_cycles <= $true.total.most'
 }
 
+# Each stall fills the probe's buffer, and cuts the trace at a random place.
+stall_openocd() {
+    for _ in 1 2 3 4 5 6; do
+        kill -STOP "$OPENOCD_PID"
+        board truth
+        wait_for "a full buffer" truth_holds ".swo.bytes_dropped_in_probe > $(jq .swo.bytes_dropped_in_probe truth.json)"
+        kill -CONT "$OPENOCD_PID"
+        sleep 0.2
+    done
+}
+
+test_cuts_in_the_probe_spoil_no_extreme() {
+    only_in_full_run
+    THEN_WAIT=stall_openocd record_exceptions nested --method pcsr
+    expect_of_each_handler "\$probe_lost and .exact > 0 and $TRUE_EXTREMES"
+}
+
 samples_have_stopped() {
     local due packets
     board truth
