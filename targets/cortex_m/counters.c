@@ -61,7 +61,7 @@ static bool look_at(struct engine *engine, struct pp_core *core, pp_error *err)
     }
     const char *obstacle = !core->has_cycle_counter ? "this core has no cycle counter, or it does not start"
                            : engine->has_pmu && unit->pmu.free + 1 != 1U << unit->pmu.counters
-                               ? "the firmware is using the PMU"
+                               ? "the firmware is using the PMU, or the DWT's event counters"
                            : !engine->has_pmu && core->next && first
                                ? "the DWT's event counters need SWO, which works with one core at a time"
                            : !engine->has_pmu && !first ? "only one core is routed to the SWO pin"
@@ -246,19 +246,15 @@ static bool read_plan(struct engine *engine, struct unit *unit, bool ends, struc
     struct pp_attachment *attachment = engine->attachment;
     struct pp_dwt_counters *dwt = &engine->dwt;
     bool by_swo = counters_of(&unit->plan) & PP_DWT_ALL && dwt->running;
-    uint32_t cycles = 0, lost;
+    uint32_t cycles = 0, lost, counts[PP_PMU_MOST_COUNTERS] = {0};
     uint64_t before_ns = pp_attachment_time(attachment);
-    if (unit->core->has_cycle_counter && !pp_probe_read_word(attachment->probe, DWT_CYCCNT, &cycles, err))
+    if (counters_of(&unit->plan) >> FIRST_PMU_COUNTER
+            ? !pp_pmu_read(&unit->pmu, &cycles, counts, err)
+            : unit->core->has_cycle_counter &&
+                  !pp_probe_read_word(attachment->probe, DWT_CYCCNT, &cycles, err))
         return false;
     result->doubt_ns = (pp_attachment_time(attachment) - before_ns) / 2;
     result->ended_ns = before_ns + result->doubt_ns;
-    for (size_t slot = 0; slot < unit->plan.count; slot++) {
-        uint32_t counter = unit->plan.slots[slot].counter, value;
-        if (counter >= FIRST_PMU_COUNTER &&
-            !pp_pmu_read(&unit->pmu, counter - FIRST_PMU_COUNTER, &value, err))
-            return false;
-        result->ended[slot].value = counter >= FIRST_PMU_COUNTER ? value : 0;
-    }
     if ((by_swo && !pp_dwt_counters_drain(dwt, err)) || !look_for_reset(engine, unit, result, err) ||
         !pp_pmu_check(&unit->pmu, &lost, err) ||
         (by_swo && !result->trouble &&
@@ -275,7 +271,7 @@ static bool read_plan(struct engine *engine, struct unit *unit, bool ends, struc
     for (size_t slot = 0; slot < unit->plan.count; slot++) {
         unsigned counter = unit->plan.slots[slot].counter;
         if (counter >= PP_DWT_COUNTERS)
-            take_value(unit, slot, counter == CYCLE_COUNTER ? cycles : (uint32_t)result->ended[slot].value,
+            take_value(unit, slot, counter == CYCLE_COUNTER ? cycles : counts[counter - FIRST_PMU_COUNTER],
                        result);
         else
             result->ended[slot] = (struct pp_counter_reading){dwt->wraps[counter] * PP_DWT_STEP,
@@ -315,15 +311,13 @@ static bool start_plan(struct engine *engine, struct unit *unit, struct pp_excha
     }
     uint64_t before_ns = pp_attachment_time(engine->attachment);
     if ((set && !start_dwt(engine, set, &values[CYCLE_COUNTER], err)) ||
-        (uses_pmu && !pp_probe_read_word(unit->core->probe, DWT_CYCCNT, &values[CYCLE_COUNTER], err)))
+        (uses_pmu && !pp_pmu_read(&unit->pmu, &values[CYCLE_COUNTER], &values[FIRST_PMU_COUNTER], err)))
         return false;
     if (uses_pmu || (set && engine->dwt.running))
         unit->read_ns = result->begun_ns =
             uses_pmu ? (before_ns + pp_attachment_time(engine->attachment)) / 2 : engine->dwt.switched_ns;
     for (size_t slot = 0; slot < plan->count; slot++) {
         unsigned counter = plan->slots[slot].counter, pair = counter - FIRST_PMU_COUNTER;
-        if (counter >= FIRST_PMU_COUNTER && !pp_pmu_read(&unit->pmu, pair, &values[counter], err))
-            return false;
         bool started = counter < PP_DWT_COUNTERS ? engine->dwt.running
                                                  : counter == CYCLE_COUNTER || unit->pmu.claimed >> pair & 1;
         result->begun[slot] = (struct pp_counter_reading){

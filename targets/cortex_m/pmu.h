@@ -24,7 +24,9 @@ bool pp_pmu_claim(struct pp_pmu *pmu, unsigned pair, pp_error *err);
 /* Claims the pair if need be. */
 bool pp_pmu_program(struct pp_pmu *pmu, unsigned pair, uint32_t event, pp_error *err);
 
-bool pp_pmu_read(const struct pp_pmu *pmu, unsigned pair, uint32_t *count, pp_error *err);
+/* Reads CYCCNT and, by their even counters, all the pairs, as nearly at one moment as can be. */
+bool pp_pmu_read(const struct pp_pmu *pmu, uint32_t *cycles, uint32_t counts[PP_PMU_MOST_COUNTERS],
+                 pp_error *err);
 
 /* Sets `*lost` to the claimed counters that no longer count what they were set to. Those that now count
  * something else are the firmware's from then on. */

@@ -38,6 +38,7 @@
 #define DWT_CTRL_EXCTRCENA (1U << 16)
 #define DWT_CTRL_TIMING 0x00000E1EU /* POSTPRESET, CYCTAP and SYNCTAP. POSTINIT may be a running count. */
 #define DWT_CTRL_PACKET_ENABLES 0x007F1000U /* PC samples, exceptions and the event counters. */
+#define DWT_CTRL_EVENT_COUNTERS 0x003E0000U
 #define DWT_CTRL_NOPRFCNT (1U << 24)
 #define DWT_CTRL_NOCYCCNT (1U << 25)
 #define DWT_CTRL_NOTRCPKT (1U << 27)

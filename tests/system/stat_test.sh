@@ -67,13 +67,40 @@ test_cycles_are_counted_beside_samples() {
 
 test_pmu_counts_take_turns() {
     start_m55
-    stat_json --duration 4s -e 'cycles,{instructions,loads},stores,branches,exceptions,stalls'
+    # On a busy computer the set-up alone can take seconds, so the board's progress ends the run. Turns are scaled
+    # by this computer's time, so the board gets a clock that it can keep up.
+    board clock 8000000
+    start_probeprof stat --duration 2m --format json -e 'cycles,{instructions,loads},stores,branches,exceptions,stalls'
+    wait_for "counting" truth_holds '.pmu_counters[6] > 0'
+    wait_for "some changes of turn" truth_holds ".writes > $(jq .writes truth.json) + 6"
+    wait_for "four seconds more" truth_holds ".pmu_events.cycles > $(jq .pmu_events.cycles truth.json) + 32000000"
+    kill -INT "$PROBEPROF_PID"
+    finish_probeprof 0
+    board truth
     jq -c '[.counters[] | {(.event): .count}] | add' out
     jq -c .pmu_events truth.json
     expect_json out "$COUNT"'. as $run | counter("branches").counted_fraction < 1
         and all("instructions", "loads", "stores", "branches"; . as $name | $run
             | (count($name) / count("cycles")) / ($truth.pmu_events | .[$name] / .cycles) - 1 | fabs < 0.1)'
     expect_target_left_alone 0 0
+    [[ $(tcl 'read_memory 0xE0003CC0 32 1') == 0x0 ]] || fail "overflow flags were left set"
+}
+
+test_the_pmu_is_left_alone_while_the_dwts_counters_run() {
+    start_m55
+    tcl 'mww 0xE000EDFC 0x01000000; mww 0xE0001000 0x00020001' >/dev/null
+    stat_json --duration 300ms -e cycles,loads
+    expect_json out "$COUNT"'(counter("loads") | .count == null and (.note | test("DWT"))) and $truth.pmu_events.cycles == 0'
+}
+
+test_a_pmu_that_the_firmware_lets_freeze_is_given_up() {
+    start_m55
+    start_probeprof stat --duration 2m --format json -e instructions
+    wait_for "counting" truth_holds '.pmu_counters[0] > 100000'
+    tcl 'mww 0xE0003E04 0x201' >/dev/null
+    kill -INT "$PROBEPROF_PID"
+    finish_probeprof 0
+    expect_json out 'has_warning("counters_changed")'
 }
 
 test_a_pmu_counter_that_the_firmware_takes_is_left_to_it() {
