@@ -322,6 +322,7 @@ static void check_other_chip(struct doctor *doctor, const struct pp_options *opt
     pp_error error;
     if (!pp_rig_attach(&doctor->rig, options, doctor->symbols, &error)) {
         report_error(doctor, CHIP, &error);
+        doctor->next_step = STEP_COUNT;
         return;
     }
     struct pp_attachment *attachment = pp_source_attachment(doctor->rig.source);
@@ -364,6 +365,9 @@ bool pp_doctor_examine(const struct pp_options *options, const struct pp_doctor_
     *diagnosis = (struct pp_diagnosis){.abilities = "nothing yet"};
     struct doctor doctor = {.listener = listener, .diagnosis = diagnosis};
     doctor.symbols = pp_firmware_load(options, &doctor.elf_failure);
+    /* Such as the ELF of a chip that needs --target, which SWD could reset. */
+    if (doctor.elf_failure.code == PP_E_ARGUMENT)
+        return pp_pass_on(err, &doctor.elf_failure);
     if (!doctor.symbols)
         doctor.symbols = pp_symbols_new();
     doctor.profile = doctor.symbols ? pp_profile_new(doctor.symbols) : NULL;

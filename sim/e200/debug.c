@@ -106,6 +106,16 @@ void debug_raise_hits(struct z7 *core, uint32_t ctl_hits)
             raise_event(core, DEBUG_IAC1 >> i);
 }
 
+/* DBCR1's IACnUS fields: 2 matches only in supervisor mode, and 3 only in user mode. */
+static unsigned iacs_of_other_mode(const struct z7 *core)
+{
+    static const uint8_t shifts[HALTING_IACS] = {30, 26, 14, 10};
+    unsigned other = core->msr & MSR_PR ? 2 : 3, iacs = 0;
+    for (unsigned i = 0; i < HALTING_IACS; i++)
+        iacs |= (unsigned)((core->debug.registers[SELECT_DBCR1] >> shifts[i] & 3) == other) << i;
+    return iacs;
+}
+
 static unsigned matching_iacs(const struct debug_unit *debug, uint32_t pc)
 {
     unsigned matches = 0;
@@ -132,6 +142,8 @@ bool debug_admit(struct z7 *core, uint32_t pc)
                                                    WATCH_IAC1 + 3, WATCH_IAC5,     WATCH_IAC5 + 1,
                                                    WATCH_IAC7,     WATCH_IAC7 + 1};
     unsigned matches = matching_iacs(&core->debug, pc);
+    if (matches)
+        matches &= ~iacs_of_other_mode(core);
     if (matches && !core->debug.skips_iac && halts_at(core, matches))
         return false;
     for (unsigned i = 0; matches >> i; i++) {

@@ -21,6 +21,7 @@ enum once_select {
     SELECT_EDBSR0,
     SELECT_DBSR,
     SELECT_DBCR0,
+    SELECT_DBCR1,
     SELECT_DBCR3 = 0x34,
     SELECT_DBCR6 = 0x37,
     SELECT_EDBSRMSK0 = 0x3C,

@@ -131,6 +131,8 @@ void jtagc_clock(struct mpc *chip, bool tms, bool tdi)
 {
     struct jtagc *jtagc = &chip->jtagc;
     watch_for_swj(chip, tms);
+    if (jtagc->owner && jtagc->owner->once.step_clocks)
+        jtagc->owner->once.step_clocks--;
     if (jtagc->state == TAP_SHIFT_DR || jtagc->state == TAP_SHIFT_IR) {
         shift(&jtagc->scan, tdi);
     } else if (jtagc->state == TAP_CAPTURE_DR || jtagc->state == TAP_CAPTURE_IR) {

@@ -20,6 +20,8 @@ static const struct fault_kind faults[MPC_FAULT_COUNT] = {
     [MPC_FAULT_PC_INVALID] = {"pc-invalid", "N", "every Nth stop has PCINV, and no way to resume"},
     [MPC_FAULT_TORN_DBCNT] = {"torn-dbcnt", "N", "every Nth read of DBCNT on a running core tears"},
     [MPC_FAULT_SPIN_HZ] = {"spin-hz", "N", "each core runs N more instructions and cycles a second"},
+    [MPC_FAULT_SLOW_STEP] = {"slow-step", "N", "OSR lacks DEBUG for N clocks after an injected instruction"},
+    [MPC_FAULT_STRICT_EDM] = {"strict-edm", NULL, "CPUSCR takes no write once EDM is clear"},
 };
 
 static struct mpc *chip_of(struct guest *guest)

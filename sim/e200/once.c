@@ -76,6 +76,7 @@ void once_reset(struct z7 *core)
 uint32_t once_status(const struct z7 *core)
 {
     uint32_t state = guest_held_in_reset(&core->chip->guest) ? OSR_RESET
+                     : core->once.step_clocks                ? 0
                      : core->halted                          ? OSR_DEBUG | (core->halt.error ? OSR_ERR : 0)
                      : core->waiting                         ? OSR_WAIT
                                                              : 0;
@@ -173,6 +174,8 @@ static void update_fifo(struct z7 *core, uint32_t value)
 static void write_register(struct z7 *core, unsigned select, const struct scan *scan)
 {
     if (select == SELECT_CPUSCR) {
+        if (core->chip->faults[MPC_FAULT_STRICT_EDM] && !debug_is_external(&core->debug))
+            return;
         memcpy(core->halt.cpuscr, scan->words, sizeof scan->words);
         core->halt.fresh = true;
     } else if (debug_register_name(select)) {
@@ -207,6 +210,7 @@ void once_update(struct z7 *core, const struct scan *scan)
         write_register(core, select, scan);
 
     if (command & OCMD_GO && (select == SELECT_CPUSCR || select == SELECT_NONE)) {
+        core->once.step_clocks = command & OCMD_EX ? 0 : core->chip->faults[MPC_FAULT_SLOW_STEP];
         if (core->halted)
             halt_go(core, command & OCMD_EX);
         else

@@ -14,6 +14,7 @@ struct scan {
 
 struct once {
     unsigned command;
+    unsigned step_clocks;             /* until an injected instruction is over */
     unsigned fifo_reads, dbcnt_reads; /* since it was frozen */
     struct scan part;                 /* of CPUSCR, if it is being moved in several scans */
 };

@@ -67,7 +67,8 @@ static bool look_up(const struct parser *parser, struct draft *draft)
             return refuse_name(parser, draft->name);
         if (*code < table->least_number || *code > table->most_number)
             return pp_fail(parser->err, PP_E_ARGUMENT, "the %s has no event %.40s: its numbers are %u to %u",
-                           table->description, draft->name, table->least_number, table->most_number);
+                           table->description, draft->name, table->least_number, table->most_number) ||
+                   pp_hint(parser->err, "a number after r is hexadecimal; a plain one is decimal");
     }
     /* Where units differ, one number is several events. */
     for (size_t i = 0; !draft->entry && i < table->event_count; i++)

@@ -122,6 +122,7 @@ static bool start_turn(struct pp_e200_core *core, struct job *job, pp_error *err
         wanted.global &= ~(PMGC0_FAC | PMGC0_FCECE);
     }
     if (gate->kind == PP_GATE_BETWEEN) {
+        pp_e200_clear_compare_modes(core);
         pp_once_write(&core->once, ONCE_IAC1, gate->start);
         pp_once_write(&core->once, ONCE_IAC1 + 1, gate->end);
     }

@@ -222,7 +222,7 @@ static bool refuse_silent_core(const struct pp_e200_attachment *chip, unsigned i
 {
     if (index) {
         pp_fail(err, PP_E_TARGET, "core %u does not answer", index);
-        return pp_hint(err, "the firmware may not have started it, or the chip may be censored");
+        return pp_hint(err, "check --target; or the firmware has not started it, or the chip is censored");
     }
     pp_fail(err, PP_E_UNSUPPORTED, "the %s is censored: it gives its IDCODE, but its debug port stays silent",
             chip->common.target_name);
@@ -235,10 +235,11 @@ static bool attach_core(struct pp_e200_attachment *chip, struct pp_e200_core *co
 {
     bool chosen = pp_e200_is_chosen(chip, core->index);
     bool left = pp_e200_notes_are_open(&core->notes);
-    uint32_t osr;
+    uint32_t osr = 0;
+    bool reached;
     if (!chosen && !left)
         return true;
-    if (!pp_once_look(&core->once, &osr, err))
+    if (!pp_once_is_reached(&core->once, &reached, err) || (reached && !pp_once_look(&core->once, &osr, err)))
         return false;
     bool is_first = core == first_chosen(chip);
     if (!pp_osr_answers(osr) && is_first)

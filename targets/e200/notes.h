@@ -31,6 +31,10 @@ static inline bool pp_e200_is_signed(uint32_t pmlca)
     return (pmlca & PMLCA_PMP) == PP_PMLCA_SIGNATURE;
 }
 
+enum {
+    PP_E200_COMPARE_REGISTERS = 4 /* IAC1, IAC2, DBCR1 and DBCR6. */
+};
+
 struct pp_e200_pmu {
     uint32_t global;
     struct pp_e200_counter {
@@ -43,7 +47,7 @@ struct pp_e200_notes {
     uint32_t phase, taken;
     uint32_t resume[CPUSCR_WORDS], r31;
     uint32_t inject_pc, inject_msr, inject_ctl;
-    uint32_t old_edbcr0, old_dbcr0, old_iacs[2];
+    uint32_t old_edbcr0, old_dbcr0, old_compares[PP_E200_COMPARE_REGISTERS];
     struct pp_e200_pmu old, written;
     uint32_t vector, vector_counter;
 };

@@ -123,6 +123,23 @@ bool pp_once_identify(struct pp_once *once, bool reset, uint32_t *idcode, unsign
     return run(once, err) && (served || measure_ir(once, ir_bits, err));
 }
 
+/* The ones that follow the marker are BYPASS to whichever TAP has the port. */
+bool pp_once_is_reached(struct pp_once *once, bool *reached, pp_error *err)
+{
+    const uint32_t marker = 1, ones = (1U << ONCE_IR_BITS) - 1;
+    uint32_t echo = 0;
+    *reached = pp_jtag_is_served(once->probe);
+    if (*reached)
+        return true;
+    pp_once_begin(once);
+    add(once, PP_JTAG_IR, 2 * ONCE_IR_BITS, &(uint32_t){ones << ONCE_IR_BITS | marker},
+        (struct pp_once_result){&echo, 1});
+    if (!run(once, err))
+        return false;
+    *reached = echo >> ONCE_IR_BITS == marker;
+    return true;
+}
+
 bool pp_once_leave(struct pp_once *once, pp_error *err)
 {
     take_port_back(once);

@@ -33,6 +33,10 @@ struct pp_once {
  * first brings the TAP from any state through Test-Logic-Reset, which ends external debug mode. */
 bool pp_once_identify(struct pp_once *once, bool reset, uint32_t *idcode, unsigned *ir_bits, pp_error *err);
 
+/* Whether the opcode leads to an IR as long as OnCE's. One that selects nothing leaves the port with the
+ * JTAGC, whose IR scans would pass for the OSR of a sleeping core. A server cannot tell, and says yes. */
+bool pp_once_is_reached(struct pp_once *once, bool *reached, pp_error *err);
+
 /* Gives the port back to the JTAGC. */
 bool pp_once_leave(struct pp_once *once, pp_error *err);
 

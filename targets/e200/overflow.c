@@ -108,6 +108,7 @@ static bool arm(struct pp_e200_sampling *sampling, struct pp_e200_core *core, co
     notes->vector = vector;
     notes->vector_counter = counter;
     notes->taken |= PP_TAKEN_VECTOR;
+    pp_e200_clear_compare_modes(core);
     pp_once_write(&core->once, ONCE_IAC1, vector);
     if (!pp_e200_pmu_program(core, found, &wanted, 1U << counter, err))
         return false;

@@ -21,6 +21,8 @@ enum {
     ONCE_EDBCR0 = 0x2E,
     ONCE_EDBSR0 = 0x2F,
     ONCE_DBCR0 = 0x31,
+    ONCE_DBCR1 = 0x32,
+    ONCE_DBCR6 = 0x37,
     ONCE_NEXUS = 0x7C,
 
     OSR_RESET = 0x040,

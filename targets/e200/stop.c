@@ -11,9 +11,13 @@
 enum {
     CLOCKS_TO_STOP = 32,
     MOST_CLOCKS_TO_STOP = 8192,
+    CLOCKS_TO_STEP = 16,
     FARTHEST_STEP = 32, /* Bytes by which the PC reads higher after an injected instruction. */
     RESUME_ATTEMPTS = 3,
 };
+
+static const unsigned compare_registers[PP_E200_COMPARE_REGISTERS] = {ONCE_IAC1, ONCE_IAC1 + 1, ONCE_DBCR1,
+                                                                      ONCE_DBCR6};
 
 static uint64_t now_ns(struct pp_e200_core *core)
 {
@@ -102,6 +106,10 @@ static void inject(struct pp_e200_core *core, uint32_t instruction, const uint32
     };
     command(core, OCMD_GO | ONCE_CPUSCR);
     pp_once_data(&core->once, 32 * CPUSCR_WORDS, chain, NULL, 0);
+    /* The core leaves debug mode for the instruction and the fetch after it, and the next OSR would be
+     * captured only four clocks later. A server pauses between scans anyway. */
+    if (!pp_jtag_is_served(core->once.probe))
+        pp_once_idle(&core->once, CLOCKS_TO_STEP);
     if (!result)
         return;
     command(core, OCMD_READ | ONCE_CPUSCR);
@@ -128,6 +136,12 @@ void pp_e200_write_pmr(struct pp_e200_core *core, unsigned number, uint32_t valu
 {
     inject(core, copy_r31(core), &value, NULL);
     inject(core, pp_e200_instruction(OPCODE_MTPMR, number), NULL, NULL);
+}
+
+void pp_e200_clear_compare_modes(struct pp_e200_core *core)
+{
+    pp_once_write(&core->once, ONCE_DBCR1, 0);
+    pp_once_write(&core->once, ONCE_DBCR6, 0);
 }
 
 void pp_e200_leave(struct pp_e200_core *core)
@@ -201,7 +215,7 @@ static bool prepare(struct pp_e200_core *core, bool *halted, pp_error *err)
 
 struct arrival {
     uint32_t chain[CPUSCR_WORDS];
-    uint32_t edbsr0, dbcr0, iacs[2];
+    uint32_t edbsr0, dbcr0, compares[PP_E200_COMPARE_REGISTERS];
 };
 
 static bool request_stop(struct pp_e200_core *core, bool halted, struct arrival *found, pp_error *err)
@@ -225,8 +239,8 @@ static bool request_stop(struct pp_e200_core *core, bool halted, struct arrival 
         pp_once_read(once, ONCE_EDBSR0, &found->edbsr0);
         if (!(core->notes.taken & PP_TAKEN_DEBUG_REGISTERS)) {
             pp_once_read(once, ONCE_DBCR0, &found->dbcr0);
-            for (unsigned i = 0; i < PP_COUNT(found->iacs); i++)
-                pp_once_read(once, ONCE_IAC1 + i, &found->iacs[i]);
+            for (unsigned i = 0; i < PP_COUNT(compare_registers); i++)
+                pp_once_read(once, compare_registers[i], &found->compares[i]);
         }
         /* A link that fails in mid-request gives a good status first, and then garbage. */
         struct pp_once_status after;
@@ -236,6 +250,9 @@ static bool request_stop(struct pp_e200_core *core, bool halted, struct arrival 
         core->stop.seen_ns = now_ns(core);
         if (!pp_osr_answers(pp_once_osr(once, &after)))
             return fail_silent(core, err);
+        /* A request that meets the end of a reset halts the core with all of CPUSCR undefined. */
+        if ((pp_once_osr(once, &core->status) | pp_once_osr(once, &after)) & OSR_RESET)
+            return pp_fail(err, PP_E_TARGET, "core %u is held in reset", core->index);
         if (pp_osr_is_halted(pp_once_osr(once, &core->status)) && pp_osr_is_halted(pp_once_osr(once, &after)))
             return true;
     } while (clocks < MOST_CLOCKS_TO_STOP ||
@@ -248,7 +265,8 @@ static bool request_stop(struct pp_e200_core *core, bool halted, struct arrival 
 static bool is_noted_stop(const struct pp_e200_core *core, const struct arrival *found)
 {
     const struct pp_e200_notes *notes = &core->notes;
-    return found->chain[CPUSCR_PC] - notes->inject_pc + 4 <= FARTHEST_STEP;
+    return found->chain[CPUSCR_PC] - notes->inject_pc + 4 <= FARTHEST_STEP ||
+           found->chain[CPUSCR_PC] == notes->resume[CPUSCR_PC];
 }
 
 static bool stop(struct pp_e200_core *core, pp_error *err)
@@ -260,7 +278,7 @@ static bool stop(struct pp_e200_core *core, pp_error *err)
         return false;
     if (!(notes->taken & PP_TAKEN_DEBUG_REGISTERS)) {
         notes->old_dbcr0 = found.dbcr0;
-        memcpy(notes->old_iacs, found.iacs, sizeof found.iacs);
+        memcpy(notes->old_compares, found.compares, sizeof found.compares);
         notes->taken |= PP_TAKEN_DEBUG_REGISTERS;
     }
     /* EDBSR0 is cleared before the first injection, so a bit in it means that CPUSCR is the firmware's. */
@@ -344,8 +362,12 @@ static bool resume(struct pp_e200_core *core, pp_error *err)
     uint32_t events = notes->taken & PP_TAKEN_VECTOR ? DEBUG_EVENT_IAC1 : 0;
     pp_once_write(once, ONCE_DBCR0, DEBUG_EDM | (core->leaving ? notes->old_dbcr0 : events));
     if (core->leaving) {
-        for (unsigned i = 0; i < PP_COUNT(notes->old_iacs); i++)
-            pp_once_write(once, ONCE_IAC1 + i, notes->old_iacs[i]);
+        for (unsigned i = 0; i < PP_COUNT(compare_registers); i++)
+            pp_once_write(once, compare_registers[i], notes->old_compares[i]);
+        /* The manual has CPUSCR restored after EDM is cleared, yet lists it as needing EDM. So it is written
+         * on both sides. */
+        command(core, ONCE_CPUSCR);
+        pp_once_data(once, 32 * CPUSCR_WORDS, notes->resume, NULL, 0);
         pp_once_write(once, ONCE_EDBSR0, UINT32_MAX);
         pp_once_write(once, ONCE_EDBCR0, notes->old_edbcr0);
     }

@@ -48,6 +48,10 @@ void pp_e200_read_pmr(struct pp_e200_core *core, unsigned number, uint32_t *valu
 void pp_e200_read_spr(struct pp_e200_core *core, unsigned number, uint32_t *value);
 void pp_e200_write_pmr(struct pp_e200_core *core, unsigned number, uint32_t value);
 
+/* Makes IAC1 and IAC2 match their addresses exactly and in any mode. The firmware or a debugger may have left
+ * a range, a mask or a privilege level on them. */
+void pp_e200_clear_compare_modes(struct pp_e200_core *core);
+
 /* Sends the request, so that what it reads can be used, and starts another. */
 bool pp_e200_flush(struct pp_e200_core *core, pp_error *err);
 

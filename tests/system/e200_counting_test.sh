@@ -154,8 +154,26 @@ test_a_reset_is_noticed() {
 test_the_firmwares_own_breakpoint_does_not_halt_it() {
     start_e200 e200-breakpoint
     count -e instructions --between injection_begin,injection_end --duration 0.2s
-    expect_json out '$truth.halts == 2'
+    # It also leaves IAC1 blind to user mode, where the region is.
+    expect_json out '$truth.halts == 2 and $truth.passes.begun > 0'
+    expect_exact_counts :triggered
     expect_given_back
+}
+
+test_slow_steps_and_a_cpuscr_that_needs_edm_are_borne() {
+    start_e200 e200-steady --fault slow-step=16 --fault strict-edm
+    count -e cycles --duration 0.2s
+    expect_exact_counts
+    expect_given_back
+}
+
+test_an_opcode_that_selects_nothing_is_not_taken_for_a_core() {
+    start_e200 e200-steady
+    ON_E200[1]=mpc5676r
+    on_e200 1 stat --allow-halt --core 1 --duration 0.2s
+    expect_text err 'core 1 does not answer'
+    on_e200 0 top --core all --duration 0.2s --format json
+    expect_json out 'has_warning("core_left_out") and $truth.halts == 0 and $truth.resets == 0'
 }
 
 test_a_stop_without_a_pc_is_never_resumed() {

@@ -149,6 +149,21 @@ test_a_core_without_a_fifo_is_sampled_by_stops() {
     expect_given_back
 }
 
+test_doctor_sends_no_swd_and_makes_no_stop() {
+    start_e200 e200-steady
+    expect_status 2 doctor "$ELF"
+    expect_text err 'is for an e200, which needs --target'
+    on_e200 0 doctor
+    expect_text out '^ok +core 0 +runs'
+    expect_text out '^ok +stops +counting would stop a core for about'
+    board fault censored
+    on_e200 1 doctor
+    expect_text out '^FAIL +chip +the mpc5674f is censored'
+    expect_no_text out 'PCSR'
+    expect_json truth.json '.halts == 0'
+    expect_given_back
+}
+
 test_wrong_targets_and_probes_are_refused_harmlessly() {
     start_e200 e200-steady
     expect_status 2 top --duration 1s "$ELF"

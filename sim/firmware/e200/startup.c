@@ -15,6 +15,7 @@ enum {
     SPRG0 = 272,
     PIR = 286,
     DBCR0 = 308,
+    DBCR1 = 309,
     IAC1 = 312,
     TSR = 336,
     TCR = 340,
@@ -115,6 +116,7 @@ void start_core(uint32_t core)
 #ifdef LEAVES_BREAKPOINT /* It does nothing until a debugger sets EDM. */
     write_spr(IAC1, (uint32_t)tick_isr);
     write_spr(DBCR0, DBCR0_IAC1);
+    write_spr(DBCR1, 0x80000000U /* IAC1 only in supervisor mode */);
 #endif
     write_spr(DECAR, TICK_CYCLES);
     write_spr(DEC, TICK_CYCLES);

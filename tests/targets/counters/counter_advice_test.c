@@ -33,6 +33,30 @@ static void many_instruction_line_fills_put_code_layout_first(void **state)
     pp_summary_free(summary);
 }
 
+static void the_e200s_own_metrics_put_code_layout_first_too(void **state)
+{
+    (void)state;
+    struct model model = {.table = "e200z7",
+                          .counters = 4,
+                          .events = "cycles,stalls,{loads,stores,dcache_linefills},icache_linefills",
+                          .rates = {{"cycles", 200e6},
+                                    {"stall_issue", 20e6},
+                                    {"loads", 150e6},
+                                    {"stores", 50e6},
+                                    {"dcache_linefills", 4e6},
+                                    {"icache_linefills", 100e6}},
+                          .seconds = 10};
+    struct pp_summary *summary = model_run(&model);
+    assert_non_null(summary);
+    assert_true(fabs(metric_of(summary, "stall_share") - 0.10) < 1e-5);
+    assert_true(fabs(metric_of(summary, "dcache_miss_rate") - 0.02) < 1e-5);
+    assert_true(fabs(metric_of(summary, "icache_fill_rate") - 0.5) < 1e-5);
+    assert_non_null(strstr(summary->counts.metrics[summary->counts.advice[0]].advice, "code layout"));
+    assert_reported(summary, "text", "1. Instruction line fills: 0.5 a cycle");
+    assert_reported(summary, "text", "2. Data cache miss rate: 2.00%");
+    pp_summary_free(summary);
+}
+
 static void alarms_flag_each_interval_that_is_over(void **state)
 {
     (void)state;
@@ -122,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_instruction_line_fills_put_code_layout_first),
+        cmocka_unit_test(the_e200s_own_metrics_put_code_layout_first_too),
         cmocka_unit_test(alarms_flag_each_interval_that_is_over),
         cmocka_unit_test(an_alarm_between_two_places_is_on_the_mean_of_a_pass),
         cmocka_unit_test(an_alarm_on_what_was_not_counted_does_not_pass),
