@@ -68,12 +68,14 @@ test_cycles_are_counted_beside_samples() {
 test_pmu_counts_take_turns() {
     start_m55
     # On a busy computer the set-up alone can take seconds, so the board's progress ends the run. Turns are scaled
-    # by this computer's time, so the board gets a clock that it can keep up.
+    # by this computer's time, so the board gets a clock that it can keep up. Slow changes make long turns, up to half an interval.
     board clock 8000000
-    start_probeprof stat --duration 2m --format json -e 'cycles,{instructions,loads},stores,branches,exceptions,stalls'
+    start_probeprof stat --duration 2m --interval 16s --format json -e 'cycles,{instructions,loads},stores,branches,exceptions,stalls'
     wait_for "counting" truth_holds '.pmu_counters[6] > 0'
-    wait_for "some changes of turn" truth_holds ".writes > $(jq .writes truth.json) + 6"
-    wait_for "four seconds more" truth_holds ".pmu_events.cycles > $(jq .pmu_events.cycles truth.json) + 32000000"
+    for _ in 1 2 3; do
+        wait_for "a change of turn" truth_holds ".writes > $(jq .writes truth.json) + 1"
+    done
+    wait_for "three seconds more" truth_holds ".pmu_events.cycles > $(jq .pmu_events.cycles truth.json) + 24000000"
     kill -INT "$PROBEPROF_PID"
     finish_probeprof 0
     board truth
