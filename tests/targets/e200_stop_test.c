@@ -18,6 +18,7 @@ struct link {
     unsigned first_lost, lost_count; /* These requests fail; none if the count is 0. */
     bool carries_first_lost;         /* Only its reply is lost. */
     enum pp_status failure;
+    unsigned reset_from; /* RESET is held from this request on; never if it is 0. */
 };
 
 static void shift_bits(struct link *link, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo, size_t bits)
@@ -45,6 +46,8 @@ static bool shift(struct pp_probe *probe, const uint8_t *tms, const uint8_t *tdi
 {
     struct link *link = (struct link *)probe;
     unsigned request = link->requests++;
+    if (request && request == link->reset_from)
+        assert_true(pp_socket_send(link->socket, "s", 1));
     bool lost = request >= link->first_lost && request - link->first_lost < link->lost_count;
     if (!lost || (request == link->first_lost && link->carries_first_lost))
         shift_bits(link, tms, tdi, tdo, bits);
@@ -267,11 +270,26 @@ static void sampling_on_an_event_survives_a_cut_at_any_request(void **state)
     cut_everywhere(state, sample_on_an_event, 24);
 }
 
+static void a_core_that_enters_reset_is_not_asked_again(void **state)
+{
+    struct link link = open_link(state, "e200-checked");
+    pp_error err;
+    struct pp_attachment *attachment = attach(&link, &err);
+    link.reset_from = link.requests + 1; /* Between the look at the core and the request to stop. */
+    assert_false(pp_e200_visit(&pp_e200_of(attachment)->cores[0], NULL, NULL, &err));
+    assert_non_null(strstr(err.message, "held in reset"));
+    assert_true(pp_socket_send(link.socket, "r", 1));
+    assert_true(detach(attachment));
+    assert_true(json_is_false(json_object_get(live_fresh_truth(*state), "halted")));
+    close_link(&link);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         live_test(a_thousand_stops_leave_book_e_results_alone),
         live_test(a_thousand_stops_leave_vle_results_alone),
+        live_test(a_core_that_enters_reset_is_not_asked_again),
         live_test(counting_survives_a_cut_at_any_request),
         live_test(sampling_on_an_event_survives_a_cut_at_any_request),
     };
