@@ -55,7 +55,7 @@ test_a_pipe_gives_the_same_export_as_a_file() {
 }
 
 test_a_live_run_is_exported_without_a_recording() {
-    start_board demo
+    start_board steady-8
     start_openocd dap
     expect_status 0 --duration 0.3s --method pcsr --format folded "$ELF"
     expect_text out '^[a-z_]+(;[a-z_0-9]+)* [1-9][0-9]*$'

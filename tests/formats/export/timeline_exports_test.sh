@@ -81,11 +81,18 @@ test_spans_that_begin_together_keep_their_nesting() {
     expect_lines values '5000 7'
 }
 
+has_recorded_handlers() {
+    "$PROBEPROF" report run.ppr --format json 2>/dev/null | jq -e '[.exceptions[]?.count] | add > 100' | grep -q true
+}
+
 test_a_live_run_reaches_perfetto() {
     needs_full_run Perfetto
     start_board nested
     start_openocd dap
-    expect_status 0 --exceptions --clock 72MHz --duration 1s --format chrome -o run.ppr "$ELF"
+    start_probeprof --exceptions --clock 72MHz --duration 2min --format chrome -o run.ppr "$ELF"
+    wait_for "exception trace" has_recorded_handlers
+    kill "$PROBEPROF_PID"
+    finish_probeprof 0
     mv out run.trace.json
     export_as report.json
     perfetto handlers "select s.name, 1 $LANES where t.name = 'Interrupts'" \
@@ -96,9 +103,9 @@ test_a_live_run_reaches_perfetto() {
 
 test_counts_of_intervals_are_counters() {
     needs_full_run Perfetto
-    start_board demo
+    start_board steady-8
     start_openocd dap
-    expect_status 0 stat -e cycles,folded --interval 100ms --duration 0.6s -o run.ppr "$ELF"
+    expect_status 0 stat -e cycles,folded --interval 200ms --duration 1.5s -o run.ppr "$ELF"
     export_as report.json
     export_as run.trace.json
     perfetto totals "select replace(k.name, ' value', ''), value $SERIES"
