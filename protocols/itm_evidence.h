@@ -18,7 +18,7 @@ struct pp_itm_evidence {
     unsigned bits;
     bool after_new_data;
     uint8_t data_pc_header; /* Of the packet before, if that was a likely PC of data trace; else 0. */
-    uint32_t areas[2];                    /* Of the latest PCs in unknown code, plus 1. */
+    uint32_t areas[2];      /* Of the latest PCs in unknown code, plus 1. */
     uint32_t pointer_areas[2], last_word; /* The same of the pointers among the words written. */
     uint8_t write_headers[2];
     uint64_t recent_values; /* A bit for the hash of each. */

@@ -8,4 +8,6 @@
 #include <cmocka.h>
 
 /* The exit status that ctest reports as "skipped". */
-enum { TEST_SKIPPED = 77 };
+enum {
+    TEST_SKIPPED = 77
+};

@@ -24,11 +24,7 @@ static const struct pp_tab hotspots = {.screen = &pp_table_screen, .is_offered =
 extern const struct pp_tab pp_counters_tab, pp_tasks_tab, pp_variables_tab, pp_units_tab;
 
 static const struct pp_tab *const tabs[] = {
-    &hotspots,
-    &pp_units_tab,
-    &pp_counters_tab,
-    &pp_tasks_tab,
-    &pp_variables_tab,
+    &hotspots, &pp_units_tab, &pp_counters_tab, &pp_tasks_tab, &pp_variables_tab,
 };
 
 _Static_assert(PP_COUNT(tabs) <= PP_MOST_TABS, "each tab has a digit");
