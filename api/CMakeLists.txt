@@ -1,9 +1,11 @@
 pp_library(pp_api
     SOURCES
         convert.c
+        cues.c
         demo.c
         doctor.c
         enable.c
+        excerpt.c
         firmware.c
         inventory.c
         inventory_events.c
@@ -11,7 +13,9 @@ pp_library(pp_api
         relay.c
         rig.c
         session.c
+        shared_openocd.c
         spool.c
+        until.c
     LINK pp_base pp_formats pp_probe pp_profile pp_symbols pp_targets)
 
 pp_embed(pp_api pp_demo_files

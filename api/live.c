@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "api/cues.h"
 #include "api/firmware.h"
 #include "api/relay.h"
 #include "api/rig.h"
@@ -15,6 +16,8 @@ enum {
 
 struct pp_live {
     struct pp_rig rig;
+    struct pp_cue_sheet *sheet; /* Both are NULL in a plain run. */
+    struct pp_cues *cues;
     uint64_t duration_ns, started_ns;
     struct pp_event_list regions;
     struct pp_spool *spool;
@@ -50,33 +53,65 @@ static void send_list(struct pp_live *live, struct pp_event_list *events)
     pp_event_list_free(events);
 }
 
+static bool step(struct pp_live *live, pp_error *err)
+{
+    return live->cues ? pp_cues_step(live->cues, live->rig.source, err)
+                      : pp_source_step(live->rig.source, (struct pp_sink){send_on, live}, err);
+}
+
+static void note_failure(struct pp_live *live, const pp_error *failure)
+{
+    struct pp_event_list last_words = {0};
+    pp_event_list_add_text(&last_words, PP_EVENT_WARNING, live->end_ns, PP_WARN_RUN_FAILED,
+                           "The run ended with an error at %.1f s: %s", (double)live->end_ns / 1e9,
+                           failure->message);
+    send_list(live, &last_words);
+}
+
 static void run_capture(void *context)
 {
     struct pp_live *live = context;
-    const struct pp_sink sink = {send_on, live};
     pp_error *failure = &live->capture_failure;
-    bool ok = pp_source_step(live->rig.source, sink, failure);
+    bool ok = step(live, failure);
     /* After the chip's own regions, which the user's override. */
-    send_list(live, &live->regions);
+    if (!live->cues)
+        send_list(live, &live->regions);
     /* The first step only sets up, which on a slow probe can outlast a short run. */
     for (bool due = true; ok && due && !atomic_load(&live->stopping);) {
-        ok = pp_source_step(live->rig.source, sink, failure);
-        due = !live->duration_ns || live->end_ns < live->duration_ns;
+        bool sets_up = live->cues && !atomic_load(&live->sheet->started);
+        ok = step(live, failure);
+        due = (sets_up || !live->duration_ns || live->end_ns < live->duration_ns) &&
+              !(live->cues && atomic_load(&live->sheet->reached));
     }
+    const struct pp_sink sink = live->cues ? pp_cues_input(live->cues) : (struct pp_sink){send_on, live};
     ok = pp_rig_detach(&live->rig, sink, ok ? failure : NULL) && ok;
+    if (live->cues) {
+        pp_cues_finish(live->cues);
+        send_list(live, &live->regions);
+    }
     if (!ok) {
-        struct pp_event_list last_words = {0};
-        pp_event_list_add_text(&last_words, PP_EVENT_WARNING, live->end_ns, PP_WARN_RUN_FAILED,
-                               "The run ended with an error at %.1f s: %s", (double)live->end_ns / 1e9,
-                               failure->message);
-        send_list(live, &last_words);
+        note_failure(live, failure);
         atomic_store(&live->failed, true);
     }
     atomic_store(&live->ended, true);
 }
 
+static bool prepare_cues(struct pp_live *live, const struct pp_options *options, struct pp_symbols *symbols,
+                         pp_error *err)
+{
+    if (live->sheet)
+        live->cues = pp_cues_new(live->sheet, options, symbols, (struct pp_sink){send_on, live}, err);
+    return live->cues || !live->sheet;
+}
+
 struct pp_live *pp_live_start(const struct pp_options *options, struct pp_symbols *symbols,
                               struct pp_sink consumer, pp_error *err)
+{
+    return pp_live_start_cued(options, NULL, symbols, consumer, err);
+}
+
+struct pp_live *pp_live_start_cued(const struct pp_options *options, struct pp_cue_sheet *sheet,
+                                   struct pp_symbols *symbols, struct pp_sink consumer, pp_error *err)
 {
     struct pp_live *live = calloc(1, sizeof *live);
     if (!live) {
@@ -84,12 +119,18 @@ struct pp_live *pp_live_start(const struct pp_options *options, struct pp_symbol
         return NULL;
     }
     live->duration_ns = options->duration_ns;
-    if (pp_firmware_regions(options, &live->regions, err))
+    live->sheet = sheet;
+    if (prepare_cues(live, options, symbols, err) && pp_firmware_regions(options, &live->regions, err))
         live->spool = pp_spool_new(options, symbols, err);
     if (live->spool)
         live->to_spool = pp_relay_start((struct pp_sink){write_to_spool, live}, MOST_WAITING_EVENTS, err);
     if (live->to_spool)
         live->to_consumer = pp_relay_start(consumer, MOST_WAITING_EVENTS, err);
+    /* Only here is it known when a run that waits will end. */
+    struct pp_options endless = *options;
+    endless.duration_ns = 0;
+    if (sheet && sheet->wait_reset)
+        options = &endless;
     if (live->to_consumer && pp_rig_open_probe(&live->rig, options, symbols, &live->hurry, err) &&
         pp_rig_attach(&live->rig, options, symbols, err)) {
         live->started_ns = pp_now_ns();
@@ -103,7 +144,8 @@ struct pp_live *pp_live_start(const struct pp_options *options, struct pp_symbol
 
 enum pp_session_state pp_live_state(struct pp_live *live)
 {
-    if (live->duration_ns && pp_now_ns() - live->started_ns > live->duration_ns)
+    /* In a cued run OpenOCD may be busy with the flash for long, and --timeout is the limit. */
+    if (live->duration_ns && !live->cues && pp_now_ns() - live->started_ns > live->duration_ns)
         atomic_store(&live->hurry, true);
     if (!atomic_load(&live->ended))
         return PP_SESSION_RUNNING;
@@ -129,6 +171,10 @@ bool pp_live_stop(struct pp_live *live, pp_error *err)
         atomic_store(&live->hurry, true);
         pp_thread_join(live->thread);
         pp_rig_close(&live->rig);
+        if (live->thread && live->cues && atomic_load(&live->sheet->failed) && !live->capture_failure.code) {
+            live->capture_failure = live->sheet->failure;
+            note_failure(live, &live->capture_failure);
+        }
         pp_relay_finish(live->to_consumer);
         pp_relay_finish(live->to_spool);
         if (live->thread && !pp_spool_finish(live->spool, &live->spool_failure))
@@ -144,6 +190,7 @@ void pp_live_close(struct pp_live *live)
     if (!live)
         return;
     pp_live_stop(live, NULL);
+    pp_cues_free(live->cues);
     pp_spool_free(live->spool);
     pp_event_list_free(&live->regions);
     free(live);

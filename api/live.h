@@ -3,11 +3,16 @@
 #include "api/options.h"
 #include "api/session.h"
 
+struct pp_cue_sheet;
 struct pp_live;
 
 /* `consumer` is called from another thread. */
 struct pp_live *pp_live_start(const struct pp_options *options, struct pp_symbols *symbols,
                               struct pp_sink consumer, pp_error *err);
+
+/* The same, with the cues of cues.h. `sheet` may be NULL. */
+struct pp_live *pp_live_start_cued(const struct pp_options *options, struct pp_cue_sheet *sheet,
+                                   struct pp_symbols *symbols, struct pp_sink consumer, pp_error *err);
 
 /* As the pp_session functions of the same names. */
 enum pp_session_state pp_live_state(struct pp_live *live);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "api/cues.h"
 #include "api/firmware.h"
 #include "api/live.h"
 #include "api/open.h"
@@ -97,6 +98,12 @@ struct pp_session *pp_session_open_file(const char *path, const struct pp_option
 
 struct pp_session *pp_session_start(const struct pp_options *options, pp_error *err)
 {
+    return pp_session_start_cued(options, NULL, err);
+}
+
+struct pp_session *pp_session_start_cued(const struct pp_options *options, struct pp_cue_sheet *sheet,
+                                         pp_error *err)
+{
     if (options->range.from_ns || options->range.to_ns) {
         pp_fail(err, PP_E_ARGUMENT, "--from and --to choose a part of a recording, not of a live run");
         pp_hint(err, "record the run, and give them to `probeprof report`");
@@ -106,7 +113,8 @@ struct pp_session *pp_session_start(const struct pp_options *options, pp_error *
     if (!session)
         return NULL;
     pp_profile_limit(session->profile, &options->context);
-    session->live = pp_live_start(options, session->symbols, (struct pp_sink){add_to_profile, session}, err);
+    session->live =
+        pp_live_start_cued(options, sheet, session->symbols, (struct pp_sink){add_to_profile, session}, err);
     if (session->live)
         return session;
     pp_session_close(session);

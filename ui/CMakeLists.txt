@@ -10,10 +10,12 @@ add_executable(probeprof
     cli/main.c
     cli/output.c
     cli/progress.c
+    cli/project_file.c
     cli/record.c
     cli/report.c
     cli/stat.c
-    cli/top.c)
+    cli/top.c
+    cli/unattended.c)
 target_link_libraries(probeprof PRIVATE pp_api pp_export pp_tui)
 target_compile_definitions(probeprof PRIVATE PP_VERSION="${PROJECT_VERSION}")
 set_target_properties(probeprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -10,6 +10,7 @@
 #include "base/os/path.h"
 #include "base/text.h"
 #include "probe/openocd/cache.h"
+#include "probe/openocd/ports.h"
 #include "probe/openocd/rpc.h"
 #include "probe/openocd/sampler.h"
 #include "probe/openocd/scans.h"
@@ -324,6 +325,26 @@ bool pp_openocd_listens(void)
     return listens;
 }
 
+static uint16_t ask_port(struct pp_rpc *rpc, const char *script)
+{
+    const char *reply = pp_rpc_call(rpc, NULL, "string trim [%s]", script);
+    uint32_t port = 0;
+    return reply && pp_parse_u32(reply, &port) && port <= UINT16_MAX ? (uint16_t)port : 0;
+}
+
+bool pp_openocd_ask_ports(const char *address, struct pp_openocd_ports *ports, pp_error *err)
+{
+    struct pp_rpc *rpc = pp_endpoint_parse(address ? address : usual_address(), &ports->tcl, err)
+                             ? pp_rpc_connect(&ports->tcl, NULL, err)
+                             : NULL;
+    if (!rpc)
+        return false;
+    ports->gdb = ask_port(rpc, "[target current] cget -gdb-port");
+    ports->telnet = 0; /* OpenOCD 0.12 tells it only before `init`. */
+    pp_rpc_close(rpc);
+    return true;
+}
+
 static bool connect_to_server(struct openocd *openocd, const char *address,
                               const struct pp_probe_options *options, struct pp_buffer *identity,
                               pp_error *err)
@@ -333,14 +354,21 @@ static bool connect_to_server(struct openocd *openocd, const char *address,
         openocd->server = pp_openocd_start(options->openocd_files, &endpoint, err);
         if (!openocd->server)
             return false;
-        for (const char *const *file = options->openocd_files; *file; file++)
-            pp_buffer_printf(identity, " %s", *file);
+        pp_openocd_name_files(options->openocd_files, identity);
     } else {
         if (!pp_endpoint_parse(address ? address : usual_address(), &endpoint, err))
             return false;
     }
     openocd->rpc = pp_rpc_connect(&endpoint, options->hurry, err);
-    if (openocd->rpc && !openocd->server)
+    if (!openocd->rpc || openocd->server)
+        return openocd->rpc;
+    char given[sizeof openocd->probe.info.identity];
+    if (!ask(openocd, "if {[info exists ::probeprof_identity]} {set ::probeprof_identity}", given,
+             sizeof given, err))
+        return false;
+    if (given[0])
+        pp_buffer_printf(identity, " %s", pp_text_trim(given));
+    else
         pp_buffer_printf(identity, " %s:%u", pp_rpc_is_local(openocd->rpc) ? "localhost" : endpoint.host,
                          endpoint.port);
     return openocd->rpc;

@@ -1,20 +1,38 @@
 #include "probe/openocd/server.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/os/clock.h"
+#include "base/os/path.h"
+#include "probe/openocd/ports.h"
+#include "probe/openocd/rpc.h"
 #include "protocols/tcl_rpc.h"
 
 #define START_TIMEOUT (4 * PP_SECOND)
 
 /* Port 0 makes OpenOCD pick a free one and log it. The commands have two spellings, and fail after `init`. */
-static const char port_commands[] = "foreach {service port} {tcl 0 gdb disabled telnet disabled} {"
-                                    "if {[catch {$service port $port}]} {catch {${service}_port $port}}}";
+#define PORT_COMMANDS(others)                                           \
+    "foreach {service port} {tcl 0 gdb " others " telnet " others "} {" \
+    "if {[catch {$service port $port}]} {catch {${service}_port $port}}}"
 
-static struct pp_process *launch(const char *const *files, pp_error *err)
+void pp_openocd_name_files(const char *const *files, struct pp_buffer *identity)
+{
+    for (; *files; files++) {
+        char path[PP_PATH_SIZE];
+        pp_path_absolute(path, *files);
+        /* An identity is short, and two long paths may differ only at their ends. */
+        uint32_t folder_hash = 0;
+        for (const char *next = path; next < pp_path_name(path); next++)
+            folder_hash = folder_hash * 31 + (unsigned char)*next;
+        pp_buffer_printf(identity, " %08" PRIx32 "/%s", folder_hash, pp_path_name(path));
+    }
+}
+
+static struct pp_process *launch(const char *const *files, const char *port_commands, pp_error *err)
 {
     struct pp_buffer script = {0};
     for (; *files; files++) {
@@ -33,10 +51,9 @@ static struct pp_process *launch(const char *const *files, pp_error *err)
     return server;
 }
 
-static uint16_t logged_tcl_port(const char *log)
+static uint16_t logged_port(const char *log, const char *after)
 {
     static const char before[] = "Listening on port ";
-    static const char after[] = " for tcl connections";
     for (const char *line = strstr(log, before); line; line = strstr(line + 1, before)) {
         char *end;
         unsigned long port = strtoul(line + strlen(before), &end, 10);
@@ -84,9 +101,10 @@ static void explain_exit(const char *log, pp_error *err)
     pp_hint(err, "%s", causes[cause].hint);
 }
 
-struct pp_process *pp_openocd_start(const char *const *files, struct pp_endpoint *endpoint, pp_error *err)
+static struct pp_process *start(const char *const *files, const char *port_commands,
+                                struct pp_endpoint *endpoint, pp_error *err)
 {
-    struct pp_process *server = launch(files, err);
+    struct pp_process *server = launch(files, port_commands, err);
     if (!server)
         return NULL;
     struct pp_buffer log = {0};
@@ -96,7 +114,7 @@ struct pp_process *pp_openocd_start(const char *const *files, struct pp_endpoint
         pp_sleep_ns(5 * PP_MS);
         running = pp_process_running(server);
         pp_process_output(server, &log);
-        endpoint->port = logged_tcl_port(pp_buffer_text(&log));
+        endpoint->port = logged_port(pp_buffer_text(&log), " for tcl connections");
     }
     if (!running) {
         explain_exit(pp_buffer_text(&log), err);
@@ -110,6 +128,45 @@ struct pp_process *pp_openocd_start(const char *const *files, struct pp_endpoint
         return server;
     pp_process_end(server);
     return NULL;
+}
+
+struct pp_process *pp_openocd_start(const char *const *files, struct pp_endpoint *endpoint, pp_error *err)
+{
+    return start(files, PORT_COMMANDS("disabled"), endpoint, err);
+}
+
+/* So that whoever connects finds the lock and the notes that `-f` with these files would. */
+static bool leave_identity(const char *const *files, const struct pp_endpoint *endpoint, pp_error *err)
+{
+    struct pp_buffer identity = {0}, word = {0};
+    pp_openocd_name_files(files, &identity);
+    pp_tcl_quote(&word, pp_buffer_text(&identity));
+    struct pp_rpc *rpc = pp_rpc_connect(endpoint, NULL, err);
+    bool ok = rpc && pp_rpc_call(rpc, err, "set ::probeprof_identity %s", pp_buffer_text(&word));
+    pp_rpc_close(rpc);
+    pp_buffer_free(&word);
+    pp_buffer_free(&identity);
+    return ok;
+}
+
+struct pp_process *pp_openocd_start_shared(const char *const *files, struct pp_openocd_ports *ports,
+                                           pp_error *err)
+{
+    struct pp_process *server = start(files, PORT_COMMANDS("0"), &ports->tcl, err);
+    if (!server)
+        return NULL;
+    /* It answers only after `init`, which opens the GDB port. */
+    if (!leave_identity(files, &ports->tcl, err)) {
+        pp_openocd_explain_exit(server, err);
+        pp_process_end(server);
+        return NULL;
+    }
+    struct pp_buffer log = {0};
+    pp_process_output(server, &log);
+    ports->gdb = logged_port(pp_buffer_text(&log), " for gdb connections");
+    ports->telnet = logged_port(pp_buffer_text(&log), " for telnet connections");
+    pp_buffer_free(&log);
+    return server;
 }
 
 void pp_openocd_explain_exit(struct pp_process *server, pp_error *err)

@@ -7,5 +7,8 @@
  * it serves. The caller ends the process. */
 struct pp_process *pp_openocd_start(const char *const *files, struct pp_endpoint *endpoint, pp_error *err);
 
+/* Names a server by its files, the same from any folder: a probe's lock and its notes go by that. */
+void pp_openocd_name_files(const char *const *files, struct pp_buffer *identity);
+
 /* If the server has ended, replaces `err` with the reason from its log. */
 void pp_openocd_explain_exit(struct pp_process *server, pp_error *err);

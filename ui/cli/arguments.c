@@ -12,6 +12,7 @@
 #include "formats/input.h"
 #include "profile/branches.h"
 #include "profile/counts/budget.h"
+#include "ui/cli/project_file.h"
 
 struct option {
     const char *name, *letter; /* Either may be "". */
@@ -265,6 +266,11 @@ static const struct option options[] = {
     {"--power", "", "active=MW,...", JUDGING, read_power, FIELD(summary.counts.power),
      "estimate energy; also stall= and sleep="},
     {"--duration", "", "TIME", TIMED, read_duration, FIELD(options.duration_ns), "stop after this long"},
+    {"--wait-reset", "", NULL, PP_FOR_RECORD, read_flag, FIELD(wait_reset), "start at the next reset"},
+    {"--until-text", "", "STRING", PP_FOR_RECORD, read_text, FIELD(until_text),
+     "stop when the firmware prints this"},
+    {"--until", "", "VAR=VALUE", PP_FOR_RECORD, read_text, FIELD(until), "stop when a variable has a value"},
+    {"--timeout", "", "TIME", PP_FOR_RECORD, read_duration, FIELD(timeout_ns), "fail if not done by then"},
     {"--output", "-o", "FILE", TIMED, read_text, FIELD(options.record_path), "record the run to this file"},
     {"--output", "-o", "FILE", PP_FOR_REPORT, read_text, FIELD(output), "write here, not to standard output"},
     {"--elf", "", "FILE", ATTACHING | PP_FOR_REPORT | PP_FOR_ENABLE, read_item, FIELD(elfs),
@@ -298,8 +304,41 @@ static const struct option options[] = {
      "the analyser's, if the file lacks it"},
     {"--trace-id", "", "N", READING, read_trace_id, FIELD(options.input.trace_id),
      "read only this source of a capture"},
+    {"--no-ini", "", NULL, ~(unsigned)(PP_FOR_DEMO | PP_FOR_LIST), read_flag, FIELD(no_project_file),
+     "ignore probeprof.ini"},
     {"--help", "-h", NULL, EVERY | SWITCHING, read_flag, FIELD(help), "show this help"},
 };
+
+_Static_assert(PP_COUNT(options) <= sizeof(struct pp_option_set), "each needs a place in a set");
+
+bool pp_arguments_has_option(const char *name)
+{
+    for (size_t i = 0; i < PP_COUNT(options); i++)
+        if (strcmp(name, options[i].name) == 0)
+            return true;
+    return false;
+}
+
+bool pp_arguments_add_default(struct pp_arguments *arguments, enum pp_command_bit bit,
+                              const struct pp_option_set *earlier, const char *name, const char *value,
+                              pp_error *err)
+{
+    for (size_t i = 0; i < PP_COUNT(options); i++) {
+        const struct option *option = &options[i];
+        if (!(option->commands & bit) || strcmp(name, option->name) != 0 || earlier->has[i])
+            continue;
+        arguments->given.has[i] = true;
+        void *field = (char *)arguments + option->offset;
+        if (option->value)
+            return option->read(option, field, value, err);
+        static const char *const answers[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+        for (size_t answer = 0; answer < PP_COUNT(answers); answer++)
+            if (strcasecmp(value, answers[answer]) == 0)
+                return answer % 2 == 0 || option->read(option, field, NULL, err);
+        return refuse(option, value, "yes or no", err);
+    }
+    return true;
+}
 
 static bool refuse_unknown(const char *name, const char *command, unsigned bit, pp_error *err)
 {
@@ -339,6 +378,7 @@ static bool read_option(struct pp_arguments *arguments, const char *command, uns
                 return pp_fail(err, PP_E_ARGUMENT, "%s needs a value: %s", name, option->value);
             value = *++*words;
         }
+        arguments->given.has[option - options] = true;
         return option->read(option, (char *)arguments + option->offset, value, err);
     }
     return refuse_unknown(word[1] == '-' || !value ? name : word, command, bit, err);
@@ -357,12 +397,20 @@ bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enu
     counting->event_files = arguments->event_files.items;
     counting->alarms = arguments->summary.counts.alarms = arguments->alarms.items;
     for (; *words; words++) {
+        if (bit == PP_FOR_RECORD && strcmp(*words, "--") == 0) {
+            if (!words[1])
+                return pp_fail(err, PP_E_ARGUMENT, "a command must follow --");
+            arguments->command = words + 1;
+            break;
+        }
         bool is_option = (*words)[0] == '-' && (*words)[1];
         if (!(is_option ? read_option(arguments, command, bit, &words, err)
                         : pp_word_list_add(&arguments->operands, *words, err)))
             return false;
     }
     arguments->options.features.branches |= arguments->options.features.mtb_buffer != NULL;
+    if (!pp_project_file_apply(arguments, command, bit, err))
+        return false;
     const struct pp_time_range *range = &arguments->options.range;
     if (range->to_ns && range->to_ns <= range->from_ns)
         return pp_fail(err, PP_E_ARGUMENT, "--to (%g s) must be later than --from (%g s)",

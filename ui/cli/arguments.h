@@ -22,7 +22,18 @@ struct pp_word_list {
     size_t count;
 };
 
+/* Options, by their place in the table. */
+struct pp_option_set {
+    bool has[160];
+};
+
 struct pp_arguments {
+    struct pp_option_set given;
+    char *const *command; /* The words after "--"; NULL if there is none. */
+    const char *until_text, *until;
+    uint64_t timeout_ns;
+    bool wait_reset, no_project_file;
+    char project_values[4096]; /* The texts that come from probeprof.ini. */
     struct pp_options options;
     struct pp_summary_options summary;
     const struct pp_export_format *format; /* NULL if not given. */
@@ -36,6 +47,14 @@ struct pp_arguments {
 /* Options are never abbreviated, so that a new one cannot break a script. */
 bool pp_arguments_parse(struct pp_arguments *arguments, const char *command, enum pp_command_bit bit,
                         char **words, pp_error *err);
+
+/* `name` is as in "--target". */
+bool pp_arguments_has_option(const char *name);
+
+/* Does nothing if the command lacks the option, or `earlier` has it. A flag's value is yes or no. */
+bool pp_arguments_add_default(struct pp_arguments *arguments, enum pp_command_bit bit,
+                              const struct pp_option_set *earlier, const char *name, const char *value,
+                              pp_error *err);
 
 void pp_arguments_describe(enum pp_command_bit bit, struct pp_buffer *help);
 

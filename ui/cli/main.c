@@ -22,7 +22,8 @@ static const struct command {
     bool (*run)(struct pp_arguments *arguments, pp_error *err);
 } commands[] = {
     {"top", "app.elf | run.ppr", "show hotspots live, or browse a recording", PP_FOR_TOP, pp_command_top},
-    {"record", "app.elf", "sample into a recording, run.ppr by default", PP_FOR_RECORD, pp_command_record},
+    {"record", "app.elf [-- COMMAND]", "sample into a recording, run.ppr by default", PP_FOR_RECORD,
+     pp_command_record},
     {"stat", "[app.elf]", "count hardware events, to see why code is slow", PP_FOR_STAT, pp_command_stat},
     {"report", "INPUT", "print the profile of a recording or raw SWO", PP_FOR_REPORT, pp_command_report},
     {"enable", "[app.elf]", "turn SWO on, for a logic analyser", PP_FOR_ENABLE, pp_command_enable},

@@ -2,12 +2,15 @@
 #include <inttypes.h>
 
 #include "api/open.h"
+#include "api/shared_openocd.h"
+#include "base/os/clock.h"
 #include "base/os/console.h"
 #include "base/os/path.h"
 #include "base/text.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/follow.h"
 #include "ui/cli/output.h"
+#include "ui/cli/unattended.h"
 
 static void tell_outcome(struct pp_session *session, const char *path, bool complete)
 {
@@ -34,6 +37,37 @@ static void tell_outcome(struct pp_session *session, const char *path, bool comp
     pp_summary_free(summary);
 }
 
+static bool finish(struct pp_session *session, const char *path, pp_error *err)
+{
+    bool sampled;
+    bool ok = pp_follow_stop(session, &sampled, err);
+    if (sampled && (ok || err->code != PP_E_UNSUPPORTED))
+        tell_outcome(session, path, ok);
+    pp_session_close(session);
+    return ok;
+}
+
+static bool record_unattended(struct pp_arguments *arguments, pp_error *err)
+{
+    struct pp_options *options = &arguments->options;
+    uint64_t deadline_ns = arguments->timeout_ns ? pp_now_ns() + arguments->timeout_ns : 0;
+    struct pp_cue_sheet sheet = {.wait_reset = arguments->wait_reset,
+                                 .may_be_flashed = arguments->command,
+                                 .until_text = arguments->until_text,
+                                 .until = arguments->until};
+    if (sheet.until_text && !options->features.itm_ports)
+        options->features.itm_ports = 1;
+    struct pp_shared_openocd openocd = {0};
+    if (arguments->command && !pp_shared_openocd_open(&openocd, &options->probe, err))
+        return false;
+    struct pp_session *session = pp_session_start_cued(options, &sheet, err);
+    if (session)
+        pp_unattended_wait(session, arguments, openocd.environment, deadline_ns, &sheet);
+    bool ok = session && finish(session, options->record_path, err);
+    pp_shared_openocd_close(&openocd);
+    return ok;
+}
+
 bool pp_command_record(struct pp_arguments *arguments, pp_error *err)
 {
     struct pp_options *options = &arguments->options;
@@ -42,14 +76,11 @@ bool pp_command_record(struct pp_arguments *arguments, pp_error *err)
     if (!options->record_path)
         options->record_path = "run.ppr";
     pp_console_catch_interrupts();
+    if (pp_unattended_is_wanted(arguments))
+        return record_unattended(arguments, err);
     struct pp_session *session = pp_session_start(options, err);
     if (!session)
         return false;
     pp_follow_wait(session, options->duration_ns);
-    bool sampled;
-    bool ok = pp_follow_stop(session, &sampled, err);
-    if (sampled && (ok || err->code != PP_E_UNSUPPORTED))
-        tell_outcome(session, options->record_path, ok);
-    pp_session_close(session);
-    return ok;
+    return finish(session, options->record_path, err);
 }
