@@ -157,8 +157,8 @@ test_four_boards_at_once() {
         expect_json out 'any(.warnings[]; .message | test("reset 1 time")) and .samples.unknown == 0'
         expect_json out 'has_warning("cleaned_up") or has_warning("no_journal") or has_warning("elf_mismatch") | not'
         expect_true_shares out 5
-        # OpenOCD's `reset run` itself halts the core for a moment.
-        expect_json truth.json '.resets == 1 and .halts <= 1 and .stray_writes == []'
+        # OpenOCD's `reset run` itself halts the core for a moment, and writes AIRCR.
+        expect_json truth.json '.resets == 1 and .halts <= 1 and all(.stray_writes[]; .address == 3758157068)'
         cd ..
     done
 }

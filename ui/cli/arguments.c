@@ -231,7 +231,7 @@ static const struct option options[] = {
      "count and time every interrupt"},
     {"--tasks", "", NULL, SAMPLING, read_flag, FIELD(options.features.tasks), "follow the RTOS's tasks"},
     {"--watch", "", "VAR[:r]", SAMPLING, read_watch, FIELD(watches),
-     "follow a variable's writes or reads (repeatable)"},
+     "follow its writes or reads (repeatable)"},
     {"--itm-port", "", "N", SAMPLING | PP_FOR_ENABLE, read_port, FIELD(options.features.itm_ports),
      "let the firmware print to it (repeatable)"},
     {"--stacks", "", NULL, TIMED & ~PP_FOR_STAT, read_flag, FIELD(options.features.stacks),
