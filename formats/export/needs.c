@@ -8,9 +8,11 @@
 bool pp_export_check_samples(const struct pp_export *export, const char *format, pp_error *err)
 {
     const struct pp_summary *summary = export->summary;
-    for (const struct pp_summary *core = summary; core; core = core->next_core)
-        if (core->samples.total)
-            return true;
+    const struct pp_summary *core = summary;
+    while (!core->samples.total && core->next_core)
+        core = core->next_core;
+    if (core->samples.total)
+        return true;
     if (summary->context.kind) {
         pp_fail(err, PP_E_UNSUPPORTED, "the %s format needs PC samples, and none was taken in %s", format,
                 pp_context_title(&summary->context));

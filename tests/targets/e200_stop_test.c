@@ -74,7 +74,7 @@ static struct link open_link(void **state, const char *firmware)
     struct live_board *board = live_start(state, firmware, "--chip=mpc5674f");
     struct pp_endpoint endpoint = {
         "127.0.0.1", (uint16_t)strtoul(strrchr(strstr(board->text, "bitbang="), '=') + 1, NULL, 10)};
-    struct link link = {.probe = {&operations, {.identity = "test"}},
+    struct link link = {.probe = {.ops = &operations, .info = {.identity = "test"}},
                         .socket = pp_socket_connect(&endpoint, PP_SECOND, NULL)};
     assert_non_null(link.socket);
     setenv("XDG_STATE_HOME", board->folder, 1);
