@@ -21,3 +21,7 @@ pp_library(pp_api
 pp_embed(pp_api pp_demo_files
     ${PROJECT_SOURCE_DIR}/configs/demo/am275x-inputs.ini ${PROJECT_SOURCE_DIR}/configs/openocd/am275x.cfg
     ${PROJECT_SOURCE_DIR}/configs/openocd/e200.cfg)
+
+file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/probeprof)
+set_source_files_properties(demo.c PROPERTIES COMPILE_DEFINITIONS
+    "PP_DATA_FROM_PROGRAM=\"${data_from_program}\";PP_FIRMWARE_SOURCES=\"${PROJECT_SOURCE_DIR}/sim/firmware\"")

@@ -10,6 +10,7 @@
 #include "base/os/file.h"
 #include "base/os/path.h"
 #include "base/os/process.h"
+#include "symbols/listing.h"
 #include "targets/catalog.h"
 
 #define START_TIMEOUT (10 * PP_SECOND)
@@ -81,6 +82,12 @@ static bool find_files(struct pp_demo *demo, const struct pp_options *options, p
     bool with_rtos = wants_tasks && !demo->scene->board_chip;
     snprintf(demo->elf_path, sizeof demo->elf_path, "%s/firmware/%s", folder,
              with_rtos ? "demo-tasks.elf" : demo->scene->firmware);
+    if (!pp_path_exists(demo->elf_path)) {
+        char installed[PP_PATH_SIZE + sizeof PP_DATA_FROM_PROGRAM + 40];
+        snprintf(installed, sizeof installed, "%s/" PP_DATA_FROM_PROGRAM "/firmware/%.24s", folder,
+                 pp_path_name(demo->elf_path));
+        pp_path_absolute(demo->elf_path, installed);
+    }
     if (pp_path_exists(demo->board_path) && pp_path_exists(demo->elf_path))
         return true;
     pp_fail(err, PP_E_UNSUPPORTED, "the virtual board and its firmware are not in %s", folder);
@@ -171,6 +178,15 @@ void pp_demo_attached(struct pp_demo *demo)
     pp_path_remove(demo->events_path);
     pp_path_remove(demo->folder);
     demo->config_path[0] = '\0';
+}
+
+void pp_demo_map_sources(const struct pp_demo *demo, struct pp_sources *sources)
+{
+    char rule[sizeof PP_FIRMWARE_SOURCES + sizeof demo->elf_path + 8];
+    snprintf(rule, sizeof rule, PP_FIRMWARE_SOURCES "=%.*ssource",
+             (int)(pp_path_name(demo->elf_path) - demo->elf_path), demo->elf_path);
+    if (pp_path_is_folder(rule + sizeof PP_FIRMWARE_SOURCES))
+        pp_sources_map(sources, rule, NULL);
 }
 
 void pp_demo_end(struct pp_demo *demo)

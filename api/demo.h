@@ -12,3 +12,8 @@ void pp_demo_attached(struct pp_demo *demo);
 
 /* NULL is harmless. */
 void pp_demo_end(struct pp_demo *demo);
+
+struct pp_sources;
+
+/* An installed demo has its firmware's sources beside the ELF, and not where they were compiled. */
+void pp_demo_map_sources(const struct pp_demo *demo, struct pp_sources *sources);

@@ -1,5 +1,7 @@
 #include "api/inventory.h"
 
+#include <string.h>
+
 #include "probe/drivers.h"
 #include "probe/usb/choice.h"
 #include "targets/catalog.h"
@@ -54,4 +56,22 @@ bool pp_inventory_probes(struct pp_buffer *out, pp_error *err)
     for (size_t i = 0; pp_probe_driver(i); i++)
         pp_buffer_printf(out, "%-22s %s\n", pp_probe_driver(i)->usage, pp_probe_driver(i)->description);
     return true;
+}
+
+void pp_inventory_target_names(struct pp_buffer *out)
+{
+    struct pp_chip chip;
+    for (size_t i = 0; i < pp_catalog_count() && pp_catalog_chip(i, &chip, NULL); i++) {
+        pp_buffer_printf(out, " %s", chip.family);
+        for (size_t part = 0; part < chip.part_count; part++)
+            if (strcmp(chip.parts[part], chip.family) != 0)
+                pp_buffer_printf(out, " %s", chip.parts[part]);
+    }
+}
+
+void pp_inventory_probe_names(struct pp_buffer *out)
+{
+    pp_buffer_printf(out, " auto");
+    for (size_t i = 0; pp_probe_driver(i); i++)
+        pp_buffer_printf(out, " %s", pp_probe_driver(i)->name);
 }

@@ -24,7 +24,7 @@ struct pp_live {
     struct pp_relay *to_consumer, *to_spool;
     struct pp_thread *thread;
     atomic_bool stopping, hurry, failed, ended;
-    bool stopped;
+    bool stopped, unrecorded;
     uint64_t end_ns;
     pp_error capture_failure, spool_failure; /* Each is written by one thread, and read after it has ended. */
 };
@@ -34,7 +34,8 @@ static void send_on(void *context, const struct pp_batch *batch)
     struct pp_live *live = context;
     live->end_ns = batch->end_ns;
     pp_relay_send(live->to_consumer, batch);
-    pp_relay_send(live->to_spool, batch);
+    if (!live->unrecorded)
+        pp_relay_send(live->to_spool, batch);
 }
 
 static void write_to_spool(void *context, const struct pp_batch *batch)
@@ -119,6 +120,7 @@ struct pp_live *pp_live_start_cued(const struct pp_options *options, struct pp_c
         return NULL;
     }
     live->duration_ns = options->duration_ns;
+    live->unrecorded = options->unrecorded;
     live->sheet = sheet;
     if (prepare_cues(live, options, symbols, err) && pp_firmware_regions(options, &live->regions, err))
         live->spool = pp_spool_new(options, symbols, err);

@@ -22,7 +22,9 @@ struct pp_options {
     bool replays;    /* pp_session_replay will be called, so a pipe is kept in a scratch file. */
 
     struct pp_probe_options probe;
-    const char *swo_from; /* "serial:DEVICE" or "tcp:HOST:PORT"; NULL: the probe captures SWO. */
+    struct pp_probe *lent_probe; /* Is open already, with these options, and stays open. May be NULL. */
+    bool unrecorded;             /* Not even a scratch file is kept. */
+    const char *swo_from;        /* "serial:DEVICE" or "tcp:HOST:PORT"; NULL: the probe captures SWO. */
     const char *target;
     struct pp_core_choice cores;
     bool take_swo_pin;

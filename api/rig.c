@@ -44,6 +44,10 @@ bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, str
     if (!pp_catalog_target_selects(options->target, target_selects, PP_COUNT(target_selects), err) ||
         !pp_source_plan(&wanted, &probe_options, &port, err))
         return false;
+    if (options->lent_probe) {
+        *rig = (struct pp_rig){.probe = options->lent_probe, .borrows_probe = true};
+        return true;
+    }
     probe_options.hurry = hurry;
     probe_options.allow_halt = options->allow_halt;
     probe_options.max_halt_ns = options->max_halt_ns;
@@ -69,7 +73,7 @@ bool pp_rig_detach(struct pp_rig *rig, struct pp_sink sink, pp_error *err)
         pp_source_finish(rig->source, sink, NULL);
     pp_error cause;
     bool restored = pp_source_detach(rig->source, &cause);
-    *rig = (struct pp_rig){.probe = rig->probe};
+    rig->source = NULL;
     if (restored)
         return true;
     pp_fail(err, cause.code, "the target's settings could not be put back: %s", cause.message);
@@ -80,6 +84,7 @@ bool pp_rig_detach(struct pp_rig *rig, struct pp_sink sink, pp_error *err)
 void pp_rig_close(struct pp_rig *rig)
 {
     pp_source_detach(rig->source, NULL);
-    pp_probe_close(rig->probe);
+    if (!rig->borrows_probe)
+        pp_probe_close(rig->probe);
     *rig = (struct pp_rig){0};
 }

@@ -6,6 +6,7 @@
 struct pp_rig {
     struct pp_probe *probe;
     struct pp_source *source;
+    bool borrows_probe;
 };
 
 /* Refuses an unknown target or event before anything is started. */

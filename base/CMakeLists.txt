@@ -21,6 +21,7 @@ pp_library(pp_base
         os/file.c
         os/job.c
         os/library.c
+        os/locale.c
         os/path.c
         os/terminal.c
         os/process.c

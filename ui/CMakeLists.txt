@@ -2,12 +2,14 @@ add_subdirectory(tui)
 
 add_executable(probeprof
     cli/arguments.c
+    cli/completion.c
     cli/demo.c
     cli/doctor.c
     cli/enable.c
     cli/follow.c
     cli/list.c
     cli/main.c
+    cli/manual.c
     cli/output.c
     cli/progress.c
     cli/project_file.c

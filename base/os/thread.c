@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/os/clock.h"
+#include "base/os/locale.h"
 
 struct pp_thread {
     pthread_t id;
@@ -22,7 +23,9 @@ struct pp_lock {
 static void *run_thread(void *argument)
 {
     struct pp_thread *thread = argument;
+    void *outer = pp_locale_enter();
     thread->run(thread->context);
+    pp_locale_leave(outer);
     return NULL;
 }
 

@@ -12,6 +12,7 @@
 #include "formats/input.h"
 #include "profile/branches.h"
 #include "profile/counts/budget.h"
+#include "ui/cli/manual.h"
 #include "ui/cli/project_file.h"
 
 struct option {
@@ -441,4 +442,14 @@ void pp_arguments_describe(enum pp_command_bit bit, struct pp_buffer *help)
         if (option->commands & bit)
             pp_buffer_printf(help, "  %-30s %s\n", usage, option->help);
     }
+}
+
+bool pp_manual_option(size_t index, struct pp_manual_option *described)
+{
+    if (index >= PP_COUNT(options))
+        return false;
+    const struct option *option = &options[index];
+    *described = (struct pp_manual_option){option->name, option->letter, option->value, option->help,
+                                           option->commands};
+    return true;
 }

@@ -20,8 +20,10 @@ bool pp_command_demo(struct pp_arguments *arguments, pp_error *err)
     pp_console_catch_interrupts();
     struct pp_demo *demo = pp_demo_start(&arguments->options, err);
     struct pp_session *session = demo ? pp_session_start(&arguments->options, err) : NULL;
-    if (session)
+    if (session) {
         pp_demo_attached(demo);
+        pp_demo_map_sources(demo, sources);
+    }
     const char *title = session && in_view ? pp_path_name(arguments->options.elf_paths[0]) : NULL;
     bool ok = session && pp_follow_show(session, arguments, sources, title, err);
     pp_session_close(session);

@@ -7,6 +7,7 @@
 #include "base/os/path.h"
 #include "base/text.h"
 #include "ui/cli/commands.h"
+#include "ui/cli/manual.h"
 #include "ui/cli/output.h"
 
 enum {
@@ -32,6 +33,15 @@ static const struct command {
     {"demo", "", "show the live view on a virtual board", PP_FOR_DEMO, pp_command_demo},
     {"list", "WHAT", "show the known targets, probes, events or formats", PP_FOR_LIST, pp_command_list},
 };
+
+bool pp_manual_command(size_t index, struct pp_manual_command *described)
+{
+    if (index >= PP_COUNT(commands))
+        return false;
+    const struct command *command = &commands[index];
+    *described = (struct pp_manual_command){command->name, command->operands, command->purpose, command->bit};
+    return true;
+}
 
 static void describe_program(struct pp_buffer *help)
 {
@@ -93,6 +103,8 @@ static bool run(char **words, pp_error *err)
 {
     if (strcmp(words[0], "--version") == 0)
         return puts("probeprof " PP_VERSION) >= 0 || pp_fail(err, PP_E_IO, "cannot write the output");
+    if (strcmp(words[0], "help") == 0 && pp_manual_has(words[1]))
+        return pp_manual_print(words[1], err);
     if (strcmp(words[0], "help") == 0)
         return print_help(find_command(words[1], 0), err);
     const struct command *named = find_command(words[0], 0);

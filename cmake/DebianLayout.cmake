@@ -1,0 +1,13 @@
+# Run by CPack on the staged files: moves them to where Debian looks, whatever prefix was configured.
+set(share ${CPACK_TEMPORARY_DIRECTORY}/usr/share)
+if(NOT CPACK_GENERATOR STREQUAL DEB OR NOT EXISTS ${share})
+    return()
+endif()
+if(EXISTS ${share}/zsh/site-functions)
+    file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
+endif()
+if(EXISTS ${share}/man/man1/probeprof.1)
+    execute_process(COMMAND gzip -9n ${share}/man/man1/probeprof.1)
+endif()
+file(RENAME ${share}/doc/probeprof/LICENSE ${share}/doc/probeprof/copyright)
+file(CREATE_LINK copyright ${share}/doc/probeprof/LICENSE SYMBOLIC)
