@@ -3,14 +3,18 @@
 #include <ctype.h>
 #include <ini.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "base/utf16.h"
 
 struct parse {
     const char *next, *end;
     int line;
-    pp_ini_handler *handler;
+    char section[PP_INI_LONGEST_LINE + 1];
+    bool skips_title;
+    pp_ini_reader *reader;
     void *context;
     pp_error cause;
     bool failed;
@@ -29,6 +33,21 @@ static void copy_with_plain_blanks(char *line, const char *text, int length)
             *out++ = ' ';
     }
     *out = '\0';
+}
+
+/* inih would cut a section's name at 49 bytes or its first bracket, and pass over what follows it. */
+static void note_section(struct parse *parse, char *line)
+{
+    const char *close = strrchr(line, ']');
+    if (line[0] != '[' || !close) {
+        if (parse->skips_title && !strpbrk(line, "=:%[]"))
+            line[0] = '\0';
+        return;
+    }
+    parse->skips_title = false;
+    snprintf(parse->section, sizeof parse->section, "%.*s", (int)(close - line - 1), line + 1);
+    if (close[1 + strspn(close + 1, " \t")])
+        parse->failed = !pp_fail(&parse->cause, PP_E_FORMAT, "a [section] needs a line to itself");
 }
 
 /* Hands inih one line at a time, without the indentation that it would take for a continued value, and
@@ -59,7 +78,8 @@ static char *next_line(char *line, int size, void *stream)
     if (parse->failed)
         return NULL;
     copy_with_plain_blanks(line, start, length);
-    return line;
+    note_section(parse, line);
+    return parse->failed ? NULL : line;
 }
 
 static const char *lower_case(char *out, size_t size, const char *text)
@@ -73,24 +93,64 @@ static const char *lower_case(char *out, size_t size, const char *text)
 static int take_value(void *user, const char *section, const char *key, const char *value)
 {
     struct parse *parse = user;
-    char lower_section[PP_INI_LONGEST_LINE + 1];
-    char lower_key[PP_INI_LONGEST_LINE + 1];
-    parse->failed = !parse->handler(parse->context, lower_case(lower_section, sizeof lower_section, section),
-                                    lower_case(lower_key, sizeof lower_key, key), value, &parse->cause);
+    (void)section;
+    struct pp_ini_entry entry = {pp_text_trim(parse->section), key, value, parse->line};
+    parse->failed = !parse->reader(parse->context, &entry, &parse->cause);
     return !parse->failed;
+}
+
+static bool parse_utf8(struct parse *parse, const char *text, size_t size, const char *origin, pp_error *err)
+{
+    parse->next = text + (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+    parse->end = text + size;
+    int first_bad_line = ini_parse_stream(next_line, parse, take_value, parse);
+    if (first_bad_line && (!parse->failed || first_bad_line < parse->line))
+        return pp_fail(err, PP_E_FORMAT, "%s, line %d: expected [section] or key = value", origin,
+                       first_bad_line);
+    if (!parse->failed)
+        return true;
+    pp_fail(err, PP_E_FORMAT, "%s, line %d: %s", origin, parse->line, parse->cause.message);
+    return pp_hint(err, "%s", parse->cause.hint);
+}
+
+static bool parse_text(struct parse parse, const char *text, size_t size, const char *origin, pp_error *err)
+{
+    bool big_endian;
+    if (!pp_utf16_has_mark((const uint8_t *)text, size, &big_endian))
+        return parse_utf8(&parse, text, size, origin, err);
+    uint8_t *utf8 = malloc(2 * size);
+    if (!utf8)
+        return pp_fail_memory(err);
+    size_t used, length = pp_utf16_to_utf8((const uint8_t *)text, size, big_endian, utf8, &used);
+    bool ok = parse_utf8(&parse, (const char *)utf8, length, origin, err);
+    free(utf8);
+    return ok;
+}
+
+bool pp_ini_read(const char *text, size_t size, const char *origin, pp_ini_reader *reader, void *context,
+                 pp_error *err)
+{
+    return parse_text((struct parse){.reader = reader, .context = context, .skips_title = true}, text, size,
+                      origin, err);
+}
+
+struct lowering {
+    pp_ini_handler *handler;
+    void *context;
+};
+
+static bool read_in_lower_case(void *context, const struct pp_ini_entry *entry, pp_error *err)
+{
+    const struct lowering *lowering = context;
+    char section[PP_INI_LONGEST_LINE + 1], key[PP_INI_LONGEST_LINE + 1];
+    return lowering->handler(lowering->context, lower_case(section, sizeof section, entry->section),
+                             lower_case(key, sizeof key, entry->key), entry->value, err);
 }
 
 bool pp_ini_parse(const char *text, size_t size, const char *origin, pp_ini_handler *handler, void *context,
                   pp_error *err)
 {
-    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    struct parse parse = {.next = text + mark, .end = text + size, .handler = handler, .context = context};
-    int first_bad_line = ini_parse_stream(next_line, &parse, take_value, &parse);
-    if (first_bad_line && (!parse.failed || first_bad_line < parse.line))
-        return pp_fail(err, PP_E_FORMAT, "%s, line %d: expected [section] or key = value", origin,
-                       first_bad_line);
-    if (!parse.failed)
-        return true;
-    pp_fail(err, PP_E_FORMAT, "%s, line %d: %s", origin, parse.line, parse.cause.message);
-    return pp_hint(err, "%s", parse.cause.hint);
+    struct lowering lowering = {handler, context};
+    return parse_text((struct parse){.reader = read_in_lower_case, .context = &lowering}, text, size, origin,
+                      err);
 }

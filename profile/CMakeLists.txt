@@ -4,6 +4,7 @@ pp_library(pp_profile
         analyses.c
         branches.c
         call_graph.c
+        bins.c
         context.c
         core_profile.c
         core_rows.c
@@ -17,6 +18,7 @@ pp_library(pp_profile
         lanes.c
         ledger.c
         load_history.c
+        measure.c
         notes.c
         pace.c
         profile.c
@@ -44,4 +46,11 @@ pp_library(pp_profile
         counts/metrics.c
         counts/summary.c
         counts/tally.c
+        gate/budget.c
+        gate/check.c
+        gate/diff.c
+        gate/pattern.c
+        gate/phrases.c
+        gate/quality.c
+        gate/readings.c
     LINK pp_base pp_symbols)

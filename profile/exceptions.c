@@ -9,6 +9,7 @@
 #include "base/event_list.h"
 #include "base/warning.h"
 #include "profile/analysis.h"
+#include "profile/bins.h"
 #include "profile/distribution.h"
 #include "profile/handler_names.h"
 #include "profile/summarise.h"
@@ -21,6 +22,7 @@ struct handler {
     uint64_t periods, least_period, most_period, first_period;
     double period_sum, period_squares; /* Of the differences from the first, which keeps them precise. */
     struct pp_distribution own, total;
+    struct pp_bins run_bins, own_bins, total_bins; /* Of the timed spans. */
 };
 
 struct exceptions {
@@ -93,6 +95,10 @@ static void take_span(void *state, const struct pp_span *span)
     handler->timed++;
     handler->timed_own += span->own_cycles;
     handler->timed_total += cycles;
+    uint64_t position = span->end.cycles - PP_MIN(exceptions->first_cycles, span->end.cycles);
+    pp_bins_add(&handler->run_bins, position, 1);
+    pp_bins_add(&handler->own_bins, position, (double)span->own_cycles);
+    pp_bins_add(&handler->total_bins, position, (double)cycles);
     if (span->exact)
         pp_distribution_add(&handler->total, cycles);
     if (span->own_exact)
@@ -158,6 +164,26 @@ static double cycles_traced(const struct exceptions *exceptions, uint32_t clock_
                                        : 0;
 }
 
+/* A mean of the exact runs alone may be off by as much as the others would move it. */
+static struct pp_handler_error error_of(struct pp_measure measure, double mean, uint64_t sum, uint64_t runs)
+{
+    double bias = mean > 0 && runs ? fabs((double)sum / (double)runs / mean - 1) : 0;
+    return (struct pp_handler_error){measure.value > 0 ? measure.above / measure.value + bias : INFINITY,
+                                     measure.freedom};
+}
+
+static void fill_errors(struct pp_handler_row *row, const struct exceptions *exceptions)
+{
+    const struct handler *handler = exceptions->handlers[row->number];
+    struct pp_bins time =
+        pp_bins_of_time(exceptions->setup.timeline->clock.now.cycles - exceptions->first_cycles);
+    row->rate_error = error_of(pp_bins_ratio(handler->run_bins, time), 0, 0, 0);
+    row->share_error =
+        error_of(pp_bins_ratio(handler->own_bins, time), row->own.mean, handler->timed_own, handler->timed);
+    row->mean_error = error_of(pp_bins_ratio(handler->total_bins, handler->run_bins), row->total.mean,
+                               handler->timed_total, handler->timed);
+}
+
 static bool fill_row(struct pp_handler_row *row, struct exceptions *exceptions, unsigned number,
                      struct pp_summary *summary)
 {
@@ -175,6 +201,7 @@ static bool fill_row(struct pp_handler_row *row, struct exceptions *exceptions, 
         .period = periods_of(handler),
     };
     row->share = cycles > 0 && handler->timed ? fmin(row->own.mean * (double)over / cycles, 1) : -1;
+    fill_errors(row, exceptions);
     pp_exception_title(number, row->exception);
     const char *name = pp_handler_name(&exceptions->names, exceptions->setup.symbols, number);
     row->name = pp_summary_keep(summary, name ? name : row->exception);

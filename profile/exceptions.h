@@ -18,6 +18,11 @@ struct pp_periods {
     double mean, jitter; /* The latter is the standard deviation. */
 };
 
+/* Half a figure's 95% interval, as a fraction of it, from its spread over the run. May be INFINITY. */
+struct pp_handler_error {
+    double fraction, freedom;
+};
+
 struct pp_handler_row {
     unsigned number;
     char exception[16]; /* "SysTick", "IRQ 28" */
@@ -29,6 +34,7 @@ struct pp_handler_row {
     double share;       /* Of the time, by its own cycles. */
     struct pp_durations own, total;
     struct pp_periods period;
+    struct pp_handler_error rate_error, share_error, mean_error; /* The last is of the total cycles. */
 };
 
 struct pp_exception_summary {

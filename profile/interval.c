@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-static const double Z_95 = 1.959964;
-/* With fewer stretches than this, Student's t would make an interval say nothing. */
-static const double LEAST_FREEDOM = 3;
-
 double pp_ratio_variance(const double *residuals, const double *wholes, size_t count, double *freedom)
 {
     double whole = 0, whole_squares = 0, squares = 0;
@@ -55,14 +51,18 @@ double pp_normal_from_student(double t, double freedom)
     return freedom > 0 ? wallace_factor(freedom) * sqrt(freedom * log1p(t * t / freedom)) : 0;
 }
 
+double pp_student_from_normal(double deviate, double freedom)
+{
+    double scaled = deviate / wallace_factor(freedom);
+    return sqrt(freedom * expm1(scaled * scaled / freedom));
+}
+
 double pp_effective_samples(const struct pp_spread *spread)
 {
     if (spread->freedom <= 0)
         return spread->samples;
-    double freedom = fmax(spread->freedom, LEAST_FREEDOM);
-    double deviate = Z_95 / wallace_factor(freedom);
-    double t_squared = freedom * expm1(deviate * deviate / freedom);
-    return spread->samples / fmax(1, spread->dispersion * t_squared / (Z_95 * Z_95));
+    double t = pp_student_from_normal(PP_Z_95, fmax(spread->freedom, PP_LEAST_FREEDOM));
+    return spread->samples / fmax(1, spread->dispersion * t * t / (PP_Z_95 * PP_Z_95));
 }
 
 struct pp_share pp_binomial_interval(double share, double samples)
@@ -70,7 +70,7 @@ struct pp_share pp_binomial_interval(double share, double samples)
     share = fmin(fmax(share, 0), 1);
     if (samples <= 0)
         return (struct pp_share){share, 0, 1};
-    double pull = Z_95 * Z_95 / samples;
+    double pull = PP_Z_95 * PP_Z_95 / samples;
     double centre = (share + pull / 2) / (1 + pull);
     double half_width = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull);
     return (struct pp_share){

@@ -3,6 +3,10 @@
 #include "profile/stretches.h"
 #include "profile/summary.h"
 
+#define PP_Z_95 1.959964
+/* With fewer stretches than this, Student's t would make an interval say nothing. */
+#define PP_LEAST_FREEDOM 3
+
 /* The weight of something, and of everything, in each stretch. */
 struct pp_series {
     double part[PP_MAX_STRETCHES + 1], whole[PP_MAX_STRETCHES + 1];
@@ -34,8 +38,9 @@ struct pp_share pp_widened(struct pp_share share, double below, double above);
 
 /* The normal deviate that is as unlikely as this value of Student's t. */
 double pp_normal_from_student(double t, double freedom);
+double pp_student_from_normal(double deviate, double freedom);
 
-/* The same for a value of chi-squared. */
+/* The normal deviate for a value of chi-squared. */
 double pp_normal_from_chi_squared(double chi_squared, double freedom);
 
 /* The chance of a normal deviate at least this far from 0. */

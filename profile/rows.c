@@ -343,6 +343,7 @@ bool pp_summary_add_rows(struct pp_summary *summary, const struct pp_estimates *
         .samples = calloc(ledger->unit_count, sizeof *b.samples),
         .unit_rows = calloc(ledger->unit_count, sizeof *b.unit_rows),
     };
+    summary->stretch_count = estimates->view->stretch_count;
     struct row_list common = {0};
     bool ok = b.samples && b.unit_rows;
     if (ok)

@@ -80,6 +80,14 @@ static bool all_have_warning(const struct pp_summary *summaries, const struct pp
     return found;
 }
 
+const char *pp_summary_find_warning(const struct pp_summary *core, unsigned code)
+{
+    for (size_t i = 0; i < core->warning_count; i++)
+        if (core->warnings[i].code == code)
+            return core->warnings[i].message;
+    return NULL;
+}
+
 void pp_summary_each_warning(const struct pp_summary *summaries,
                              void (*take)(void *context, const struct pp_summary *core,
                                           const struct pp_summary_warning *warning),

@@ -110,6 +110,7 @@ struct pp_summary {
     double gap_s;
     unsigned open_gap; /* The enum pp_gap that the run is in now, or 0. */
     double samples_per_s;
+    size_t stretch_count; /* The intervals come from the spread of so many. */
     struct pp_sample_counts samples;
     uint64_t overflows;
     uint64_t halts;
@@ -171,6 +172,9 @@ static inline struct pp_share pp_summary_load(const struct pp_summary *summary)
 
 /* The summary of that core, or else the first. */
 const struct pp_summary *pp_summary_of_core(const struct pp_summary *summaries, unsigned core);
+
+/* The message of one core's warning; NULL if it was not given. */
+const char *pp_summary_find_warning(const struct pp_summary *core, unsigned code);
 
 /* Calls `take` with each core's warnings. One that all the cores have comes once, with `core` NULL. */
 void pp_summary_each_warning(const struct pp_summary *summaries,

@@ -2,8 +2,10 @@ add_subdirectory(tui)
 
 add_executable(probeprof
     cli/arguments.c
+    cli/check.c
     cli/completion.c
     cli/demo.c
+    cli/diff.c
     cli/doctor.c
     cli/enable.c
     cli/follow.c
@@ -16,6 +18,7 @@ add_executable(probeprof
     cli/record.c
     cli/report.c
     cli/stat.c
+    cli/stored_run.c
     cli/top.c
     cli/unattended.c)
 target_link_libraries(probeprof PRIVATE pp_api pp_export pp_tui)

@@ -1,8 +1,11 @@
 pp_library(pp_export
     SOURCES
+        check.c
         counts_json.c
         counts_text.c
         csv.c
+        diff_json.c
+        diff_text.c
         formats.c
         json.c
         json_exceptions.c

@@ -36,6 +36,8 @@ struct pp_counter {
         PP_COUNTER_HIDDEN, /* Not asked for: sums, metrics or the clock need it. */
         PP_COUNTER_PASSES, /* Of --between. */
     } role;
+    /* Half the 95% interval of its count a second, from its spread over the run; may be INFINITY. */
+    double rate_error, rate_freedom;
 };
 
 /* A metric on one unit. Events with the same filters give one each, like "ipc:u". */

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "profile/bins.h"
 #include "profile/counts/budget.h"
 #include "profile/counts/metrics.h"
 
@@ -36,10 +37,16 @@ struct unit {
     double least_hz, greatest_hz, cycles, clock_s;
 };
 
+struct history {
+    struct pp_bins counts, seconds;
+};
+
 struct pp_count_tally {
     struct unit units[UNITS];
     struct pp_counter *counters;
     size_t counter_count, counter_capacity;
+    struct history *histories; /* By counter; those past the capacity are empty. */
+    size_t history_capacity;
     struct pp_metric *metrics; /* As defined, on no unit. */
     size_t metric_capacity;
     char gate[PP_COUNT_TEXT_SIZE];
@@ -68,6 +75,9 @@ void pp_count_tally_clear(struct pp_count_tally *tally)
 {
     forget_intervals(tally, tally->interval_count);
     tally->forgotten = 0;
+    free(tally->histories);
+    tally->histories = NULL;
+    tally->history_capacity = 0;
     free(tally->total.cells);
     free(tally->open.cells);
     tally->total = tally->open =
@@ -161,6 +171,21 @@ static bool add_count(struct pp_count_tally *tally, struct period *period, const
     return true;
 }
 
+static bool add_to_history(struct pp_count_tally *tally, const struct pp_event *event)
+{
+    const struct unit *unit = &tally->units[event->core];
+    size_t place = unit->place[event->detail & PP_COUNT_INDEX];
+    if (!place)
+        return true;
+    if (!PP_RESERVE(tally->histories, tally->history_capacity, tally->counter_count))
+        return false;
+    uint64_t position = tally->total.span_us[event->core];
+    pp_bins_add(&tally->histories[place - 1].counts, position,
+                (double)((uint64_t)unit->high << 32 | event->value));
+    pp_bins_add(&tally->histories[place - 1].seconds, position, unit->span_us / 1e6);
+    return true;
+}
+
 static bool end_interval(struct pp_count_tally *tally, uint64_t time_ns)
 {
     if (!PP_RESERVE(tally->intervals, tally->interval_capacity, tally->interval_count + 1))
@@ -206,7 +231,8 @@ static bool take(struct pp_count_tally *tally, const struct pp_batch *batch, con
         return true;
     case PP_EVENT_COUNT: {
         unit->in_span |= UINT64_C(1) << (event->detail & PP_COUNT_INDEX);
-        bool ok = add_count(tally, &tally->total, event) && add_count(tally, &tally->open, event);
+        bool ok = add_count(tally, &tally->total, event) && add_count(tally, &tally->open, event) &&
+                  add_to_history(tally, event);
         unit->high = 0;
         return ok;
     }
@@ -279,6 +305,16 @@ static bool fill_period(const struct pp_count_tally *tally, const struct period 
     return true;
 }
 
+static struct pp_counter with_error(const struct pp_count_tally *tally, size_t index)
+{
+    struct pp_counter counter = tally->counters[index];
+    struct history history = index < tally->history_capacity ? tally->histories[index] : (struct history){0};
+    struct pp_measure rate = pp_bins_ratio(history.counts, history.seconds);
+    counter.rate_error = rate.above;
+    counter.rate_freedom = rate.freedom;
+    return counter;
+}
+
 static bool list_counters(const struct pp_count_tally *tally, struct pp_count_summary *summary)
 {
     summary->counters = calloc(tally->counter_count, sizeof *summary->counters);
@@ -294,7 +330,7 @@ static bool list_counters(const struct pp_count_tally *tally, struct pp_count_su
         summary->unit_count = unit->name[0] ? core + 1 : summary->unit_count;
         for (size_t i = 0; i < PP_MOST_COUNTED; i++)
             if (unit->place[i])
-                summary->counters[summary->counter_count++] = tally->counters[unit->place[i] - 1];
+                summary->counters[summary->counter_count++] = with_error(tally, unit->place[i] - 1U);
     }
     return summary->counters;
 }

@@ -1,7 +1,11 @@
 /* A steady load with no period: the jobs, their lengths and the interrupts all come at random. */
 #include "work.h"
 
-WORKER(OUT_OF_LINE, decode_frame, 30)
+#ifndef DECODE_ROUNDS
+#define DECODE_ROUNDS 30
+#endif
+
+WORKER(OUT_OF_LINE, decode_frame, DECODE_ROUNDS)
 WORKER(OUT_OF_LINE, update_model, 22)
 WORKER(OUT_OF_LINE, scan_inputs, 12)
 WORKER(OUT_OF_LINE, pack_message, 14)

@@ -9,8 +9,12 @@
         __asm__ volatile("1: .rept 5\n nop\n .endr\n subs %0, #1\n bne 1b" : "+l"(rounds)::"cc"); \
     }
 
+#ifndef POLL_ROUNDS
+#define POLL_ROUNDS 25
+#endif
+
 SPINNER(crunch_numbers, 60)
-SPINNER(poll_devices, 25)
+SPINNER(poll_devices, POLL_ROUNDS)
 SPINNER(tidy_up, 1)
 
 /* 12 cycles of entry, 75 NOPs, 3 for the branch and 10 of return. */

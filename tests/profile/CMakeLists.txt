@@ -1,6 +1,8 @@
 pp_library(profile_bench SOURCES bench.c LINK pp_profile PkgConfig::CMOCKA)
 
 pp_test(analyses LINK profile_bench)
+pp_test(budget LINK pp_profile)
+pp_test(gate LINK profile_bench pp_export)
 pp_test(counting LINK profile_bench)
 pp_test(interval LINK profile_bench)
 pp_test(aliasing LINK profile_bench)

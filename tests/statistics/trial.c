@@ -54,8 +54,8 @@ static double clock_error_ppm(uint64_t seed, uint64_t *random)
     return most_ppm[seed % 3] * ((double)pp_random_between(random, 0, 20000) / 10000 - 1);
 }
 
-static void run_once(const struct trial *trial, const struct firmware *firmware, uint64_t seed,
-                     trial_judge *judge, void *context)
+static struct pp_summary *run_once(const struct trial *trial, const struct firmware *firmware, uint64_t seed,
+                                   trial_judge *judge, void *context)
 {
     uint64_t random = seed;
     struct sim_options board_options = {.seed = pp_random(&random)};
@@ -79,10 +79,10 @@ static void run_once(const struct trial *trial, const struct firmware *firmware,
     check(summary != NULL, &err);
     judge(context, summary, sim_board_truth(board));
 
-    pp_summary_free(summary);
     pp_profile_free(profile);
     pp_probe_close(probe);
     sim_board_free(board);
+    return summary;
 }
 
 static struct firmware open_firmware(const struct trial *trial)
@@ -105,17 +105,56 @@ static uint64_t number_from_environment(const char *name)
     return text ? strtoull(text, NULL, 10) : 0;
 }
 
+bool trial_is_full(void)
+{
+    return number_from_environment("PP_FULL_TESTS");
+}
+
 unsigned trial_run(struct trial trial, trial_judge *judge, void *context)
 {
-    unsigned runs = number_from_environment("PP_FULL_TESTS") ? FULL_RUNS : QUICK_RUNS;
+    unsigned runs = trial_is_full() ? FULL_RUNS : QUICK_RUNS;
     runs *= trial.repeats ? trial.repeats : 1;
     uint64_t first_seed = number_from_environment("PP_FIRST_SEED");
     struct firmware firmware = open_firmware(&trial);
     for (unsigned run = 0; run < runs; run++)
-        run_once(&trial, &firmware, first_seed + run, judge, context);
+        pp_summary_free(run_once(&trial, &firmware, first_seed + run, judge, context));
     pp_symbols_free(firmware.symbols);
     sim_tape_close(firmware.tape);
     return runs;
+}
+
+struct share_sum {
+    const char *function;
+    double sum;
+};
+
+static void add_true_share(void *context, const struct pp_summary *summary, const struct sim_truth *truth)
+{
+    struct share_sum *shares = context;
+    (void)summary;
+    shares->sum += true_share(truth, &(struct pp_row){.name = shares->function});
+}
+
+struct trial_series trial_keep(struct trial trial, uint64_t first_seed, unsigned count, const char *function)
+{
+    struct firmware firmware = open_firmware(&trial);
+    struct trial_series series = {firmware.symbols, calloc(count, sizeof(struct pp_summary *)), count, 0};
+    assert_non_null(series.summaries);
+    struct share_sum shares = {function, 0};
+    first_seed += number_from_environment("PP_FIRST_SEED");
+    for (unsigned run = 0; run < count; run++)
+        series.summaries[run] = run_once(&trial, &firmware, first_seed + run, add_true_share, &shares);
+    series.true_share = shares.sum / count;
+    sim_tape_close(firmware.tape);
+    return series;
+}
+
+void trial_series_free(struct trial_series *series)
+{
+    for (unsigned run = 0; run < series->count; run++)
+        pp_summary_free(series->summaries[run]);
+    free(series->summaries);
+    pp_symbols_free(series->symbols);
 }
 
 double true_share(const struct sim_truth *truth, const struct pp_row *row)

@@ -22,6 +22,20 @@ typedef void trial_judge(void *context, const struct pp_summary *summary, const 
 /* Runs a series, ten seconds a run, and returns how many runs it had. */
 unsigned trial_run(struct trial trial, trial_judge *judge, void *context);
 
+/* For runs that are compared with each other. */
+struct trial_series {
+    struct pp_symbols *symbols;
+    struct pp_summary **summaries;
+    unsigned count;
+    double true_share; /* Of the function that was named, as a mean of the runs. */
+};
+
+bool trial_is_full(void);
+
+/* The seeds count on from `first_seed`. */
+struct trial_series trial_keep(struct trial trial, uint64_t first_seed, unsigned count, const char *function);
+void trial_series_free(struct trial_series *series);
+
 /* 0 for a row that the truth does not have. */
 double true_share(const struct sim_truth *truth, const struct pp_row *row);
 

@@ -13,6 +13,8 @@ enum pp_command_bit {
     PP_FOR_DEMO = 1 << 4,
     PP_FOR_LIST = 1 << 5,
     PP_FOR_STAT = 1 << 6,
+    PP_FOR_DIFF = 1 << 7,
+    PP_FOR_CHECK = 1 << 8,
     PP_FOR_ENABLE = 1 << 12,
     PP_FOR_DISABLE = 1 << 13,
 };
@@ -41,6 +43,8 @@ struct pp_arguments {
     const char *output;
     struct pp_word_list operands, elfs, regions, source_maps, watches, openocd_files;
     struct pp_word_list events, event_files, alarms;
+    const char *budget, *baseline, *junit, *diff_format;
+    bool shows_noise;
     bool help;
 };
 

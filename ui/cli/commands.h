@@ -7,6 +7,8 @@ bool pp_command_top(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_record(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_stat(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_report(struct pp_arguments *arguments, pp_error *err);
+bool pp_command_diff(struct pp_arguments *arguments, pp_error *err);
+bool pp_command_check(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_doctor(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_enable(struct pp_arguments *arguments, pp_error *err);
 bool pp_command_disable(struct pp_arguments *arguments, pp_error *err);

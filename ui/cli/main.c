@@ -29,6 +29,8 @@ static const struct command {
     {"report", "INPUT", "print the profile of a recording or raw SWO", PP_FOR_REPORT, pp_command_report},
     {"enable", "[app.elf]", "turn SWO on, for a logic analyser", PP_FOR_ENABLE, pp_command_enable},
     {"disable", "", "put back what enable or a killed run left", PP_FOR_DISABLE, pp_command_disable},
+    {"diff", "OLD.ppr NEW.ppr", "show what changed between two recordings", PP_FOR_DIFF, pp_command_diff},
+    {"check", "run.ppr", "hold a recording to a budget, for CI", PP_FOR_CHECK, pp_command_check},
     {"doctor", "[app.elf]", "check the probe, the chip and the ELF", PP_FOR_DOCTOR, pp_command_doctor},
     {"demo", "", "show the live view on a virtual board", PP_FOR_DEMO, pp_command_demo},
     {"list", "WHAT", "show the known targets, probes, events or formats", PP_FOR_LIST, pp_command_list},
