@@ -13,7 +13,7 @@ struct sim_board *board_new(const struct face *face, const struct image *image,
 {
     struct sim_board *board = sim_allocate(1, sizeof *board);
     struct chip *chip = &board->chip;
-    for (unsigned number = 0; chip; number++, chip = chip->next) {
+    for (unsigned number = 0; number < face->core_count; number++, chip = chip->next) {
         chip->first = &board->chip;
         chip->next = number + 1 < face->core_count ? sim_allocate(1, sizeof *chip) : NULL;
         chip->number = number;

@@ -38,7 +38,7 @@ void debug_settings_changed(struct chip *chip)
 
 static int code_comparators(const struct chip *chip)
 {
-    return chip->regs[REG_FP_CTRL] >> 4 & 15;
+    return (int)(chip->regs[REG_FP_CTRL] >> 4 & 15);
 }
 
 bool debug_has_breakpoints(const struct chip *chip)

@@ -265,7 +265,7 @@ static void note_trouble(struct pp_counting_unit *unit, const struct pp_exchange
         return;
     unit->stale = true;
     PP_ATTACHMENT_WARN(
-        attachment, result->trouble,
+        attachment, (uint16_t)result->trouble,
         "On %s at %.1f s, %s. What was counted since the reading before is left out, and those "
         "counts are scaled from the rest of the run.",
         hardware->name, (double)result->ended_ns / 1e9, result->cause);

@@ -26,14 +26,14 @@ static const struct command {
     {"record", "app.elf [-- COMMAND]", "sample into a recording, run.ppr by default", PP_FOR_RECORD,
      pp_command_record},
     {"stat", "[app.elf]", "count hardware events, to see why code is slow", PP_FOR_STAT, pp_command_stat},
-    {"report", "INPUT", "print the profile of a recording or raw SWO", PP_FOR_REPORT, pp_command_report},
+    {"report", "INPUT", "print or export a recording or a capture", PP_FOR_REPORT, pp_command_report},
     {"enable", "[app.elf]", "turn SWO on, for a logic analyser", PP_FOR_ENABLE, pp_command_enable},
     {"disable", "", "put back what enable or a killed run left", PP_FOR_DISABLE, pp_command_disable},
     {"diff", "OLD.ppr NEW.ppr", "show what changed between two recordings", PP_FOR_DIFF, pp_command_diff},
     {"check", "run.ppr", "hold a recording to a budget, for CI", PP_FOR_CHECK, pp_command_check},
     {"doctor", "[app.elf]", "check the probe, the chip and the ELF", PP_FOR_DOCTOR, pp_command_doctor},
     {"demo", "", "show the live view on a virtual board", PP_FOR_DEMO, pp_command_demo},
-    {"list", "WHAT", "show the known targets, probes, events or formats", PP_FOR_LIST, pp_command_list},
+    {"list", "WHAT", "show the targets, probes, events or formats", PP_FOR_LIST, pp_command_list},
 };
 
 bool pp_manual_command(size_t index, struct pp_manual_command *described)
@@ -51,7 +51,7 @@ static void describe_program(struct pp_buffer *help)
                      "probeprof shows where a microcontroller spends its time, through its debug probe.\n\n"
                      "Usage: probeprof [COMMAND] [OPTIONS] ...    (without a command: top)\n\n");
     for (const struct command *command = commands; command < commands + PP_COUNT(commands); command++)
-        pp_buffer_printf(help, "  %-7s %-23s %s\n", command->name, command->operands, command->purpose);
+        pp_buffer_printf(help, "  %-7s %-20s %s\n", command->name, command->operands, command->purpose);
     pp_buffer_printf(help,
                      "\nExamples:\n"
                      "  probeprof --target stm32f103 app.elf      through an OpenOCD that is running\n"

@@ -94,5 +94,6 @@ void k3_probe_init(struct k3_probe *probe, struct k3_rig *rig)
         .select_port = select_port,
         .tune_wire = tune_wire,
     };
-    *probe = (struct k3_probe){.probe = {&operations, {.name = "pins", .identity = "pins"}}, .rig = rig};
+    *probe = (struct k3_probe){.probe = {.ops = &operations, .info = {.name = "pins", .identity = "pins"}},
+                               .rig = rig};
 }
