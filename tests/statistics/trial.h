@@ -10,11 +10,11 @@
 struct trial {
     const char *firmware;
     const char *tape; /* NULL if it has the firmware's name. */
-    bool single_reads;
     const char *fault; /* NULL for none. */
     enum pp_method method;
     uint32_t samples_per_s;
     unsigned repeats; /* So many series in one; 0 means 1. */
+    bool single_reads;
 };
 
 typedef void trial_judge(void *context, const struct pp_summary *summary, const struct sim_truth *truth);
