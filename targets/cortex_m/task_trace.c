@@ -152,9 +152,9 @@ static bool poll_task(struct task_trace *trace, uint64_t longest_ns, pp_error *e
             return false;
         polls[task]++;
     }
-    for (task = 0; task < PP_MOST_TASKS; task++)
-        if (polls[task])
-            pp_event_list_add(&run->events, PP_EVENT_TASK_POLLS, pp_run_time(run), polls[task], task);
+    for (unsigned i = 0; i < PP_MOST_TASKS; i++)
+        if (polls[i])
+            pp_event_list_add(&run->events, PP_EVENT_TASK_POLLS, pp_run_time(run), polls[i], (uint16_t)i);
     return true;
 }
 

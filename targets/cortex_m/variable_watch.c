@@ -172,7 +172,7 @@ static bool arm(void *state, pp_error *err)
 static void translate_value(const struct watched *item, unsigned number, struct pp_event *event)
 {
     uint32_t size = event->detail & PP_DATA_SIZE_BITS, own_size = item->watch.type.size;
-    bool whole = size >= item->trace.size;
+    bool whole = size > 0 && size >= item->trace.size;
     uint64_t value = whole ? event->value >> item->watch.address % size * 8 : 0;
     event->value = (uint32_t)(value & ((UINT64_C(1) << own_size * 8) - 1));
     event->detail = pp_data_detail(number, whole ? own_size : 0, event->detail & PP_DATA_WRITE);
