@@ -36,18 +36,28 @@ static const struct pp_input_reader *named(struct pp_input_stream *stream, const
     return NULL;
 }
 
-static const struct pp_input_reader *recognise(struct pp_input_stream *stream, pp_error *err)
+static const struct pp_input_reader *first_to_recognise(const struct pp_input_stream *stream, bool as_text)
 {
-    bool is_text = pp_input_is_text(stream->bytes, stream->size);
-    if (is_text && !pp_input_stream_as_text(stream, err))
-        return NULL;
-    size_t size = PP_MIN(stream->size, HEAD_BYTES);
-    for (size_t i = 0; size > 0 && i < PP_COUNT(readers); i++) {
-        if (readers[i]->is_text == is_text && readers[i]->recognises(stream->bytes, size))
+    for (size_t i = 0; stream->size > 0 && i < PP_COUNT(readers); i++) {
+        if (readers[i]->is_text == as_text &&
+            readers[i]->recognises(stream->bytes, PP_MIN(stream->size, HEAD_BYTES)))
             return readers[i];
     }
+    return NULL;
+}
+
+static const struct pp_input_reader *recognise(struct pp_input_stream *stream, pp_error *err)
+{
+    /* The first few bytes of a binary file can pass for text, so its mark counts first. */
+    const struct pp_input_reader *reader = first_to_recognise(stream, false);
+    bool is_text = !reader && pp_input_is_text(stream->bytes, stream->size);
+    if (is_text && !pp_input_stream_as_text(stream, err))
+        return NULL;
+    reader = is_text ? first_to_recognise(stream, true) : reader;
+    if (reader)
+        return reader;
     pp_fail(err, PP_E_FORMAT, "%s is %s, not a recording or a capture in a known format", stream->path,
-            is_text ? "a text file" : pp_input_other_kind(stream->bytes, size));
+            is_text ? "a text file" : pp_input_other_kind(stream->bytes, stream->size));
     pp_hint(err, "`probeprof list formats` shows what can be read, and --input-format names one; the "
                  "firmware's ELF goes after --elf");
     return NULL;
