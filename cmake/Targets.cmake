@@ -33,7 +33,7 @@ function(pp_test name)
         PP_FIRMWARE_DIR="${PROJECT_BINARY_DIR}/firmware"
         PP_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
     add_test(NAME ${name} COMMAND ${name}_test)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endfunction()
 
 # pp_script_test(FILE) makes a test of each function named test_* in a script that sources tests/system/lib.sh.

@@ -106,8 +106,7 @@ static bool set_up(struct pp_capture *capture, pp_error *err)
         return false;
 
     struct pp_clock_estimate former = pp_clock_watch_measured(&capture->clock);
-    if (former.hz > 0 && former.uncertainty <= CLOCK_KNOWN)
-        capture->disruptions.former_hz = former.hz;
+    pp_disruptions_keep_clock(&capture->disruptions, former.hz, former.uncertainty);
     pp_clock_watch_restart(&capture->clock);
     if (capture->prepared)
         pp_swo_pilot_start_over(&capture->swo, run);

@@ -138,8 +138,7 @@ static bool weigh_clock_change(struct pp_capture *capture, pp_error *err)
     }
     /* Polled samples are right at any clock, so they need no gap. */
     struct pp_clock_estimate former = pp_clock_watch_measured(&capture->clock);
-    if (former.uncertainty <= CLOCK_KNOWN)
-        capture->disruptions.former_hz = former.hz;
+    pp_disruptions_keep_clock(&capture->disruptions, former.hz, former.uncertainty);
     pp_clock_watch_restart(&capture->clock);
     if (capture->swo.failure == PP_WARN_SWO_GARBLED || !capture->swo.failure)
         pp_swo_pilot_start_over(&capture->swo, &capture->run);

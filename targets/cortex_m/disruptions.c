@@ -100,11 +100,19 @@ void pp_disruptions_close(struct pp_disruptions *disruptions, struct pp_run_cont
     disruptions->reset_in_gap = false;
 }
 
+void pp_disruptions_keep_clock(struct pp_disruptions *disruptions, double hz, double uncertainty)
+{
+    if (hz <= 0 || uncertainty > 0.1)
+        return;
+    disruptions->former_hz = hz;
+    disruptions->former_uncertainty = uncertainty;
+}
+
 void pp_disruptions_note_clock(struct pp_disruptions *disruptions, struct pp_run_context *run, double hz)
 {
     if (disruptions->former_hz <= 0)
         return;
-    if (fabs(hz / disruptions->former_hz - 1) > 0.025) {
+    if (fabs(hz / disruptions->former_hz - 1) > fmax(0.025, 0.015 + disruptions->former_uncertainty)) {
         disruptions->clock_changes++;
         PP_RUN_WARN(run, PP_WARN_CLOCK_CHANGED,
                     "The core clock changed %u time%s, last from %.3g to %.3g MHz. It was measured again, "

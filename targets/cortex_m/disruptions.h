@@ -10,8 +10,8 @@ struct pp_disruptions {
     bool reset_in_gap, locked_up;
     unsigned resets, halts, losses, clock_changes;
     uint64_t halted_ns, lost_ns;
-    pp_error loss;    /* Why the target was last taken to be gone. */
-    double former_hz; /* Before a change whose new clock is not known yet. */
+    pp_error loss;                        /* Why the target was last taken to be gone. */
+    double former_hz, former_uncertainty; /* Before a change whose new clock is not known yet. */
 };
 
 /* Opens a gap, or changes the open one's cause. The samples since the last confirmation are withdrawn. */
@@ -20,3 +20,6 @@ void pp_disruptions_close(struct pp_disruptions *disruptions, struct pp_run_cont
 
 /* Reports a change of clock once the new one is known, unless it turns out to be the old one. */
 void pp_disruptions_note_clock(struct pp_disruptions *disruptions, struct pp_run_context *run, double hz);
+
+/* The clock is about to be measured anew. Even a rough figure for it will show a large change. */
+void pp_disruptions_keep_clock(struct pp_disruptions *disruptions, double hz, double uncertainty);

@@ -106,7 +106,7 @@ bool pp_output_report(struct pp_session *session, const struct pp_arguments *arg
     bool ok = summary && write_report(session, summary, arguments, err);
     /* The text report holds the warnings, so a terminal would show them twice. */
     bool shown = format == pp_export_format(0) && !arguments->output && pp_console_is_terminal(stdout);
-    if (summary && !shown)
+    if (summary && !shown && (ok || err->code != PP_E_IO))
         pp_output_warnings(summary);
     if (ok && arguments->alarms.count && !summary->counts.counter_count)
         ok = pp_fail(err, PP_E_UNSUPPORTED,
