@@ -30,7 +30,6 @@ test_each_verdict_has_its_status_and_its_junit() {
 
     local loose='[cpu]\nmax_load = 100%\n[function decode_*]\nmax_share = 60%'
     expect_verdict 0 "$loose\nmax_increase = 30%" --baseline run.ppr
-    cat out
     expect_xpath '//testsuite[@tests=3 and @failures=0 and @errors=0]'
     mv out plain
     expect_verdict 0 '\xEF\xBB\xBF[CPU]\r\n  Max_Load=100 %\r\n\r\n[ Function  decode_* ]\r\nMAX_SHARE\t= 60%\r\nmax_increase =30%\r' \
@@ -69,25 +68,25 @@ test_each_verdict_has_its_status_and_its_junit() {
 }
 
 test_two_builds_are_compared_in_each_format() {
-    start_board demo
+    start_board steady-8
     start_openocd
-    record_until '.seconds > 2 and .packets.exception > 3000' old.ppr --exceptions --clock 72MHz "$ELF"
+    record_until '.while_sampling.seconds > 3' old.ppr "$ELF"
     stop_process "$OPENOCD_PID"
     stop_process "$BOARD_PID"
     start_board demo-tasks
     start_openocd
-    record_until '.seconds > 2 and .packets.data > 3000' run.ppr --exceptions --tasks --clock 72MHz "$ELF"
+    record_until '.seconds > 5 and .packets.data > 3000' run.ppr --tasks --clock 72MHz "$ELF"
+    record_until '.packets.exception > 3000' both.ppr --exceptions --tasks --clock 72MHz "$ELF"
 
     expect_status 0 diff old.ppr run.ppr
-    cat out
     expect_text out '^Only the new run has tasks'
-    expect_text out ' - +[0-9.]+% +\+[0-9.]+ points .* function +goertzel_power$'
+    expect_text out ' [0-9.]+% +- +-[0-9.]+ points .* function +decode_frame$'
     expect_status 0 diff old.ppr run.ppr -o diff.md
-    expect_text diff.md '^\| goertzel\\_power \| function \| - \|'
-    expect_status 0 diff run.ppr old.ppr --format json
-    expect_json out 'any(.changes[]; .name == "goertzel_power" and .verdict == "down" and .only_in == "old"
+    expect_text diff.md '^\| decode\\_frame \| function \| [0-9.]+% \| - \|'
+    expect_status 0 diff old.ppr run.ppr --format json
+    expect_json out 'any(.changes[]; .name == "decode_frame" and .verdict == "down" and .only_in == "old"
         and .change_low < .change and .change < .change_high and .change_high < 0 and .change == .new - .old)'
-    expect_status 0 diff run.ppr run.ppr --format json
+    expect_status 0 diff both.ppr both.ppr --format json
     expect_json out '([.changes[].kind] | unique) == ["cpu", "exception", "function", "task"]
         and all(.changes[]; .verdict != "up" and .verdict != "down")'
     expect_status 2 diff old.ppr
@@ -98,7 +97,9 @@ test_two_builds_are_compared_in_each_format() {
     expect_verdict 0 '[task *]\nmax_share = 100%'
     expect_verdict 1 '[task filtre]\nmax_share = 100%'
     expect_verdict 1 '[task filter]\nmax_increase = 100%' --baseline old.ppr
-    expect_verdict 3 '[function goertzel_power]\nmax_increase = 0%' --baseline old.ppr --elf "$ELF"
+    mv run.ppr baseline.ppr
+    mv old.ppr run.ppr
+    expect_verdict 3 '[function decode_frame]\nmax_increase = 0%' --baseline baseline.ppr --elf "$FIRMWARE/steady-8.elf"
 }
 
 run_test "$@"

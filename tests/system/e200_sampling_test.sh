@@ -46,7 +46,7 @@ test_the_demo_goes_through_openocd() {
 test_two_cores_are_sampled_side_by_side() {
     only_in_full_run
     CHIP=mpc5676r start_e200 e200-steady
-    on_e200 0 top --core all --duration 0.7s --format json
+    on_e200 0 top --core all --duration 4s --format json
     expect_no_stop
     expect_json out 'has_warning("experimental") and any(.functions[]; .core == 0 and .name == "run_diagnostics")
         and all(.functions[]; .name != "run_diagnostics" or .core == 0) and $truth.cores[1].fifo_samples > 0'
