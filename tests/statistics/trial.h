@@ -9,7 +9,7 @@
 
 struct trial {
     const char *firmware;
-    const char *tape; /* NULL if it has the firmware's name. */
+    const char *tape;  /* NULL if it has the firmware's name. */
     const char *fault; /* NULL for none. */
     enum pp_method method;
     uint32_t samples_per_s;
