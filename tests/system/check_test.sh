@@ -93,7 +93,7 @@ test_two_builds_are_compared_in_each_format() {
     expect_status 2 diff old.ppr run.ppr --format csv
     expect_status 2 diff old.ppr run.ppr -o old.ppr
 
-    expect_verdict 3 '[task vibration]\nmax_share = 1%'
+    expect_verdict 3 '[task IDLE]\nmax_share = 1%'
     expect_verdict 0 '[task *]\nmax_share = 100%'
     expect_verdict 1 '[task filtre]\nmax_share = 100%'
     expect_verdict 1 '[task filter]\nmax_increase = 100%' --baseline old.ppr
