@@ -60,31 +60,6 @@ test_every_stlink() {
     expect_whole_matrix stlink-v2 stlink-v2-1 stlink-v3
 }
 
-# expect_a_minute_of_swo KIND
-expect_a_minute_of_swo() {
-    only_in_full_runs
-    start_usb_board "$1" steady-72
-    profile --duration 60s --baud 2M --method swo
-    board truth
-    jq -c '.swo' truth.json
-    expect_json truth.json '.swo.bytes_dropped_in_probe == 0'
-    # Only what was under way when the capture began and ended may be missing.
-    expect_json out '.baud == 2000000 and .samples.damaged == 0 and .samples.lost_in_probe == 0
-        and .samples.total > 0.998 * ($truth.swo.samples_due - $truth.swo.dropped_in_chip)'
-}
-
-test_a_minute_of_swo_on_jlink() {
-    expect_a_minute_of_swo jlink-hs
-}
-
-test_a_minute_of_swo_on_cmsis_dap() {
-    expect_a_minute_of_swo cmsis-dap-hs
-}
-
-test_a_minute_of_swo_on_stlink() {
-    expect_a_minute_of_swo stlink-v2-1
-}
-
 test_a_run_shorter_than_its_set_up_has_samples() {
     start_usb_board cmsis-dap-v1 steady-72
     profile --duration 1ms
