@@ -26,11 +26,11 @@ bool pp_export_check_samples(const struct pp_export *export, const char *format,
 
 bool pp_export_check_functions(const struct pp_export *export, const char *format, pp_error *err)
 {
+    if (!pp_export_check_samples(export, format, err))
+        return false;
     for (const struct pp_summary *core = export->summary; core; core = core->next_core)
         if (core->samples.total > core->samples.sleep + core->samples.unknown)
             return true;
-    if (!pp_export_check_samples(export, format, err))
-        return false;
     pp_fail(err, PP_E_UNSUPPORTED,
             "the %s format needs samples in functions, and these are all asleep or unknown", format);
     return pp_hint(err, "give the firmware with --elf, or record while it is busy");

@@ -46,10 +46,11 @@ test_the_demo_goes_through_openocd() {
 test_two_cores_are_sampled_side_by_side() {
     only_in_full_run
     CHIP=mpc5676r start_e200 e200-steady
-    on_e200 0 top --core all --duration 4s --format json
+    on_e200 0 top --core all --duration 2s --format json
     expect_no_stop
-    expect_json out 'has_warning("experimental") and any(.functions[]; .core == 0 and .name == "run_diagnostics")
-        and all(.functions[]; .name != "run_diagnostics" or .core == 0) and $truth.cores[1].fifo_samples > 0'
+    expect_json out 'has_warning("experimental") and $truth.cores[1].fifo_samples > 0
+        and [.functions[] | select(.name == "filter_knock").core] == [0]
+        and [.functions[] | select(.name == "fill_log").core] == [1]'
 }
 
 test_another_elf_is_noticed() {
