@@ -49,7 +49,7 @@ bool sim_board_swo_start(struct sim_board *board, uint32_t baud);
 void sim_board_swo_stop(struct sim_board *board);
 size_t sim_board_swo_read(struct sim_board *board, uint8_t *bytes, size_t capacity);
 
-/* `fault` is NAME or NAME=VALUE; docs/virtual-board.md lists them. */
+/* `fault` is NAME or NAME=VALUE; docs/internals/virtual-board.md lists them. */
 bool sim_board_set_fault(struct sim_board *board, const char *fault, struct sim_error *err);
 bool sim_board_clear_fault(struct sim_board *board, const char *name, struct sim_error *err);
 void sim_board_reset(struct sim_board *board);

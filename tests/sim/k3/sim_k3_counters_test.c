@@ -1,4 +1,5 @@
-/* The virtual AM275x's CTSET2 blocks. The expected counts are worked out from docs/virtual-am275x.md. */
+/* The virtual AM275x's CTSET2 blocks. The expected counts are worked out from
+ * docs/internals/virtual-am275x.md. */
 #include "tests/sim/k3/k3_rig.h"
 
 #define ENABLE UINT32_C(0x80000000)
