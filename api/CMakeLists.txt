@@ -4,6 +4,7 @@ pp_library(pp_api
         cues.c
         demo.c
         doctor.c
+        doctor_report.c
         enable.c
         excerpt.c
         firmware.c

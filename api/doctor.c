@@ -46,6 +46,15 @@ struct doctor {
     struct pp_capture_findings findings;
 };
 
+const char *pp_grade_name(enum pp_grade grade)
+{
+    static const char *const names[] = {[PP_GRADE_OK] = "ok",
+                                        [PP_GRADE_SKIPPED] = "-",
+                                        [PP_GRADE_WARNING] = "warn",
+                                        [PP_GRADE_FAILED] = "FAIL"};
+    return names[grade];
+}
+
 static void conclude(struct doctor *doctor, const char *name, enum pp_grade grade, const char *finding,
                      const char *remedy)
 {
@@ -372,10 +381,13 @@ bool pp_doctor_examine(const struct pp_options *options, const struct pp_doctor_
         doctor.symbols = pp_symbols_new();
     doctor.profile = doctor.symbols ? pp_profile_new(doctor.symbols) : NULL;
 
+    /* A stop would put the core's registers in the traffic. Only opening a GDB server may need one. */
+    struct pp_options attaching = *options;
+    attaching.allow_halt = options->allow_halt && !options->probe.traffic;
     pp_error error;
     bool usable = doctor.profile || pp_fail_memory(err);
     if (usable && pp_rig_open_probe(&doctor.rig, options, doctor.symbols, NULL, &error))
-        walk(&doctor, options);
+        walk(&doctor, &attaching);
     else if (usable && error.code == PP_E_ARGUMENT)
         usable = pp_pass_on(err, &error);
     else if (usable)

@@ -9,6 +9,9 @@ enum pp_grade {
     PP_GRADE_FAILED,
 };
 
+/* "ok", "-", "warn" or "FAIL". */
+const char *pp_grade_name(enum pp_grade grade);
+
 struct pp_doctor_listener {
     void (*step)(void *context, const char *name, enum pp_grade grade, const char *finding);
     bool (*interrupted)(void);

@@ -23,6 +23,7 @@ pp_library(pp_base
         os/library.c
         os/locale.c
         os/path.c
+        os/system.c
         os/terminal.c
         os/process.c
         os/serial.c

@@ -19,6 +19,7 @@ pp_library(pp_probe
         gdb/memory.c
         jlink/jlink.c
         jtag.c
+        libraries.c
         native/native.c
         native/swo_pump.c
         native/wire_clock.c
@@ -37,6 +38,8 @@ pp_library(pp_probe
         stlink/stlink.c
         swo_from.c
         swo_from_source.c
+        traffic.c
+        traffic_tap.c
         usb/choice.c
         usb/discovery.c
         usb/usb.c

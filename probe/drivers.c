@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "probe/gdb/gdb.h"
 #include "probe/openocd/openocd.h"
+#include "probe/traffic.h"
 #include "probe/usb/choice.h"
 
 static const struct pp_probe_driver drivers[] = {
@@ -42,7 +43,7 @@ static struct pp_probe *open_any(const struct pp_probe_options *options, pp_erro
     return NULL;
 }
 
-struct pp_probe *pp_probe_open(const struct pp_probe_options *options, pp_error *err)
+static struct pp_probe *open_named(const struct pp_probe_options *options, pp_error *err)
 {
     const char *spec = options->spec ? options->spec : "auto";
     if (strcasecmp(spec, "auto") == 0)
@@ -56,4 +57,12 @@ struct pp_probe *pp_probe_open(const struct pp_probe_options *options, pp_error 
     pp_fail(err, PP_E_ARGUMENT, "unknown probe '%s'", spec);
     pp_hint(err, "`probeprof list probes` shows the choices");
     return NULL;
+}
+
+struct pp_probe *pp_probe_open(const struct pp_probe_options *options, pp_error *err)
+{
+    struct pp_probe *probe = open_named(options, err);
+    if (probe && options->traffic)
+        pp_traffic_tap(options->traffic, probe);
+    return probe;
 }

@@ -60,6 +60,7 @@ struct pp_probe;
 struct pp_jtag_scan;
 struct pp_snapshot;
 struct pp_snapshot_plan;
+struct pp_traffic;
 
 struct pp_probe_ops {
     void (*close)(struct pp_probe *probe);
@@ -140,6 +141,7 @@ struct pp_probe {
     bool keeps_trace_running;
     /* The debug port was found as an earlier run had left it, so closing powers it down. */
     bool found_left_over;
+    struct pp_traffic *traffic; /* Set by pp_traffic_tap. */
 };
 
 struct pp_probe_options {
@@ -154,6 +156,7 @@ struct pp_probe_options {
     uint64_t max_halt_ns;               /* 0: no limit. */
     void (*announce)(const char *text); /* Tells the user of a halt before it happens. May be NULL. */
     const atomic_bool *hurry;           /* Once set, a busy server is no longer waited for. May be NULL. */
+    struct pp_traffic *traffic;         /* Is told all that passes. May be NULL. */
     /* Not one clock is sent on opening, and never SWD. The probe has only close, wait, now_ns and its JTAG.
      * PP_E_UNSUPPORTED if it has no raw JTAG. */
     bool jtag_only;

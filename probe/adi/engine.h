@@ -70,8 +70,9 @@ struct pp_engine_ops {
 
 struct pp_engine {
     const struct pp_engine_ops *ops;
-    bool detects_overruns; /* It needs CTRL/STAT.ORUNDETECT set; the others need it clear. */
-    bool wakes_itself;     /* It ignores `from`, and knows neither multidrop nor ADIv6. */
-    bool memory_only;      /* `access` does not work. */
-    bool first_port_only;  /* It reaches memory only through access port 0, and no banked register. */
+    struct pp_traffic *traffic; /* May be NULL. */
+    bool detects_overruns;      /* It needs CTRL/STAT.ORUNDETECT set; the others need it clear. */
+    bool wakes_itself;          /* It ignores `from`, and knows neither multidrop nor ADIv6. */
+    bool memory_only;           /* `access` does not work. */
+    bool first_port_only;       /* It reaches memory only through access port 0, and no banked register. */
 };

@@ -3,6 +3,7 @@
 #include "base/os/clock.h"
 #include "probe/adi/registers.h"
 #include "probe/snapshot.h"
+#include "probe/traffic.h"
 
 static struct pp_swd_engine *swd_of(struct pp_engine *engine)
 {
@@ -37,11 +38,37 @@ static void forget_registers(struct pp_swd_engine *swd)
     swd->select.known = swd->csw.known = swd->tar.known = false;
 }
 
+/* RDBUFF repeats the last read, which may have been of the firmware. */
+static void log_queue(const struct pp_swd_engine *swd, size_t done, enum pp_outcome outcome)
+{
+    enum {
+        MOST_IN_A_LINE = 12
+    };
+    static const char *const outcomes[] = {
+        [PP_OUTCOME_OK] = "OK",           [PP_OUTCOME_WAIT] = "WAIT",        [PP_OUTCOME_FAULT] = "FAULT",
+        [PP_OUTCOME_GARBLED] = "garbled", [PP_OUTCOME_SILENT] = "no answer", [PP_OUTCOME_ERROR] = "error"};
+    struct pp_buffer list = {0};
+    for (size_t i = 0; i < swd->count && i < MOST_IN_A_LINE; i++) {
+        const struct pp_swd_transfer *transfer = &swd->queue[i];
+        bool stale = i >= done || (!transfer->ap && transfer->address == DP_RDBUFF);
+        pp_buffer_printf(&list, " %c%s%X", transfer->read ? 'r' : 'w', transfer->ap ? "AP" : "DP",
+                         transfer->address);
+        if (!transfer->read || !(stale || pp_traffic_conceals(swd->engine.traffic)))
+            pp_buffer_printf(&list, "=%08x", (unsigned)transfer->value);
+    }
+    pp_traffic_note(swd->engine.traffic, "swd: %s, %zu of %zu:%s", outcomes[outcome], done, swd->count,
+                    pp_buffer_text(&list));
+    pp_buffer_free(&list);
+}
+
 static enum pp_outcome run_queue(struct pp_swd_engine *swd, size_t *done, pp_error *err)
 {
-    size_t unused;
-    enum pp_outcome outcome =
-        swd->link.transfer(swd->link.context, swd->queue, swd->count, done ? done : &unused, err);
+    size_t good = 0;
+    enum pp_outcome outcome = swd->link.transfer(swd->link.context, swd->queue, swd->count, &good, err);
+    if (done)
+        *done = good;
+    if (swd->engine.traffic)
+        log_queue(swd, good, outcome);
     swd->count = 0;
     if (outcome != PP_OUTCOME_OK)
         forget_registers(swd);

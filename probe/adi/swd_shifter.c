@@ -38,6 +38,8 @@ static void plan(struct pp_swd_shifter *shifter, enum role role, const struct pp
 {
     const struct pp_swd_transfer collect = {.read = true, .address = DP_RDBUFF};
     const struct pp_swd_transfer clear = {.address = DP_ABORT, .value = ABORT_CLEAR_OVERRUN};
+    shifter->brings_data |=
+        role == COLLECTS || (role == ASKED && asked->read && (asked->ap || asked->address == DP_RDBUFF));
     shifter->roles[planned(shifter)] = (uint8_t)role;
     pp_swd_batch_add(&shifter->batch, role == ASKED ? *asked : role == COLLECTS ? collect : clear);
 }
@@ -83,6 +85,7 @@ static size_t plan_batch(struct pp_swd_shifter *shifter, const struct job *job)
     size_t room = (shifter->most_bytes * 8 - PP_SWD_IDLE_BITS) / PP_SWD_TRANSFER_BITS;
     size_t run = shifter->wary_for ? run_length(job) : 0;
     shifter->batch.bits = 0;
+    shifter->brings_data = false;
     if (job->overrun)
         plan(shifter, CLEARS, NULL);
     if (run > 2)

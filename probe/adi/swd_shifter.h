@@ -12,7 +12,8 @@ struct pp_swd_shifter {
                   pp_error *err);
     size_t most_bytes; /* In one shift: from PP_SWD_WAKE_BYTES to PP_SWD_BATCH_BYTES. */
 
-    size_t wary_for; /* Transfers for which another WAIT is expected. */
+    size_t wary_for;  /* Transfers for which another WAIT is expected. */
+    bool brings_data; /* The shift under way reads an access port, so `in` may hold the firmware. */
     struct pp_swd_batch batch;
     uint8_t in[PP_SWD_BATCH_BYTES];
     uint8_t roles[PP_SWD_BATCH_BYTES * 8 / PP_SWD_TRANSFER_BITS];

@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "base/os/clock.h"
 #include "probe/cmsis_dap/commands.h"
+#include "probe/traffic.h"
 
 #define STATUS_INTERVAL (20 * PP_MS)
 
@@ -207,6 +208,7 @@ static bool ask_number(struct pp_dap *dap, uint8_t id, uint32_t *number, pp_erro
         return pp_dap_fail_malformed(dap, err);
     for (unsigned i = 0; i < size; i++)
         *number |= (uint32_t)dap->reply[2 + i] << 8 * i;
+    pp_traffic_bytes(dap->transport->probe.traffic, "dap < info", dap->reply + 2, size, size);
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
+#include "probe/traffic.h"
 #include "probe/usb/usb.h"
 #include "protocols/bits.h"
 
@@ -42,6 +43,7 @@ bool pp_dap_fail_malformed(struct pp_dap *dap, pp_error *err)
 
 bool pp_dap_send(struct pp_dap *dap, const uint8_t *command, size_t size, pp_error *err)
 {
+    pp_traffic_bytes(dap->transport->probe.traffic, "dap >", command, size, size);
     return dap->transport->ops->send(dap->transport, command, size, err) || abandon(dap);
 }
 
@@ -55,6 +57,8 @@ bool pp_dap_receive(struct pp_dap *dap, uint8_t code, size_t least_size, pp_erro
 {
     if (!dap->transport->ops->receive(dap->transport, dap->reply, &dap->reply_size, err))
         return abandon(dap);
+    pp_traffic_bytes(dap->transport->probe.traffic, "dap <", dap->reply, dap->reply_size,
+                     dap->reply[0] == code ? least_size : 1);
     if (dap->reply_size && dap->reply[0] == PP_DAP_UNKNOWN_COMMAND)
         return refuse(code, err) || abandon(dap);
     return (dap->reply_size >= least_size && dap->reply[0] == code) || pp_dap_fail_malformed(dap, err);

@@ -164,6 +164,7 @@ struct pp_probe *pp_gdb_open(const char *address, const struct pp_probe_options 
         return NULL;
     }
     gdb->probe.ops = &operations;
+    gdb->memory.link.traffic = options->traffic;
     announce_halt(options);
     if (attach(gdb, &endpoint, options->max_halt_ns, err))
         return &gdb->probe;

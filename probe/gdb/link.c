@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/os/clock.h"
+#include "probe/traffic.h"
 #include "protocols/gdb_remote.h"
 
 #define REPLY_TIMEOUT (5 * PP_SECOND)
@@ -22,6 +23,7 @@ static bool give_up(struct pp_gdb_link *link, const char *what, pp_error *err)
 
 static bool transmit(struct pp_gdb_link *link, const char *bytes, size_t size, pp_error *err)
 {
+    pp_traffic_text(link->traffic, "gdb >", bytes, size, size);
     return pp_socket_send(link->socket, bytes, size) || give_up(link, "closed the connection", err);
 }
 
@@ -74,6 +76,18 @@ static bool retry(struct pp_gdb_link *link, enum pp_gdb_kind kind, int *retries,
                               : transmit(link, "-", 1, err);
 }
 
+/* A console packet may be the firmware's own text. An error is "E" and two digits. */
+static void log_packet(struct pp_gdb_link *link, enum pp_gdb_kind kind)
+{
+    const struct pp_buffer *reply = &link->reply;
+    bool is_error = reply->size == 3 && reply->data[0] == 'E';
+    if (kind == PP_GDB_PACKET)
+        pp_traffic_text(link->traffic, "gdb <", reply->data, reply->size,
+                        is_error || !pp_traffic_conceals(link->traffic) ? reply->size : 0);
+    else if (kind == PP_GDB_CONSOLE || kind == PP_GDB_DAMAGED)
+        pp_traffic_note(link->traffic, "gdb < a %s packet", kind == PP_GDB_CONSOLE ? "console" : "damaged");
+}
+
 const char *pp_gdb_receive(struct pp_gdb_link *link, pp_error *err)
 {
     uint64_t deadline_ns = pp_now_ns() + REPLY_TIMEOUT;
@@ -81,6 +95,7 @@ const char *pp_gdb_receive(struct pp_gdb_link *link, pp_error *err)
     bool ok = !link->broken || give_up(link, "is gone", err);
     while (ok) {
         enum pp_gdb_kind kind = pp_gdb_take(&link->received, &link->reply);
+        log_packet(link, kind);
         if (kind == PP_GDB_INCOMPLETE)
             ok = receive_more(link, deadline_ns, err);
         else if (kind == PP_GDB_DAMAGED || kind == PP_GDB_NAK)

@@ -5,7 +5,8 @@
 
 struct pp_gdb_link {
     struct pp_socket *socket;
-    char address[96]; /* For messages. */
+    struct pp_traffic *traffic; /* May be NULL. */
+    char address[96];           /* For messages. */
     struct pp_buffer request, received, reply;
     bool no_acks; /* Only then may a request be sent before the last one is answered. */
     bool broken;  /* Replies can no longer be matched with requests. */

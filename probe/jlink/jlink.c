@@ -9,7 +9,9 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "probe/adi/swd_shifter.h"
+#include "probe/traffic.h"
 #include "probe/usb/usb.h"
+#include "protocols/bits.h"
 
 enum {
     COMMAND_GET_VERSION = 0x01,
@@ -52,6 +54,7 @@ static bool check(struct jlink *jlink, int result, pp_error *err)
 {
     if (result == JAYLINK_OK)
         return true;
+    pp_traffic_note(jlink->probe.traffic, "jaylink: %s", jaylink_strerror_name(result));
     if (result == JAYLINK_ERR || result == JAYLINK_ERR_IO) {
         jlink->unplugged = true;
         return pp_usb_fail(&jlink->probe, LIBUSB_ERROR_NO_DEVICE, err);
@@ -87,7 +90,13 @@ static bool shift_swd(void *context, const uint8_t *driven, const uint8_t *out, 
                       pp_error *err)
 {
     struct jlink *jlink = context;
-    return check(jlink, jaylink_swd_io(jlink->handle, driven, out, in, (uint16_t)bits), err);
+    size_t size = pp_bits_bytes(bits);
+    pp_traffic_bytes(jlink->probe.traffic, "jaylink_swd_io >", out, size, 64);
+    if (!check(jlink, jaylink_swd_io(jlink->handle, driven, out, in, (uint16_t)bits), err))
+        return false;
+    pp_traffic_bytes(jlink->probe.traffic, "jaylink_swd_io <", in, size,
+                     jlink->shifter.brings_data ? 0 : size);
+    return true;
 }
 
 static bool shift_jtag(struct pp_adapter *adapter, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo,
@@ -111,6 +120,7 @@ static bool set_clock(struct pp_adapter *adapter, uint32_t *hz, pp_error *err)
     uint32_t khz = PP_MIN(*hz, jlink->speeds.freq / jlink->speeds.div) / 1000;
     khz = PP_MIN(PP_MAX(khz, 1), FASTEST_KHZ);
     *hz = khz * 1000;
+    pp_traffic_note(jlink->probe.traffic, "jaylink_set_speed > %" PRIu32, khz);
     return check(jlink, jaylink_set_speed(jlink->handle, (uint16_t)khz), err);
 }
 
@@ -256,6 +266,8 @@ static bool read_name(struct jlink *jlink, pp_error *err)
     size_t length = 0;
     if (!check(jlink, jaylink_get_firmware_version(jlink->handle, &version, &length), err))
         return false;
+    pp_traffic_text(jlink->probe.traffic, "jaylink_get_firmware_version <", version,
+                    length ? strlen(version) : 0, length);
     char *date = length ? strstr(version, " compiled") : NULL;
     if (date)
         *date = '\0';
@@ -280,6 +292,10 @@ static bool introduce(struct jlink *jlink, pp_error *err)
          !check(jlink, jaylink_get_hardware_version(handle, &hardware), err)) ||
         !size_shifts(jlink, err) || !check(jlink, jaylink_get_hardware_status(handle, &status), err))
         return false;
+    pp_traffic_bytes(jlink->probe.traffic, "jaylink_get_caps <", jlink->capabilities,
+                     sizeof jlink->capabilities, SIZE_MAX);
+    pp_traffic_note(jlink->probe.traffic, "jaylink_get_hardware_version < %u.%u.%u", hardware.major,
+                    hardware.minor, hardware.revision);
     jlink->jtag_version = hardware.major >= 5 ? JAYLINK_JTAG_VERSION_3 : JAYLINK_JTAG_VERSION_2;
     jlink->adapter.info.knows_voltage = true;
     jlink->adapter.info.target_millivolts = status.target_voltage;

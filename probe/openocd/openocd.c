@@ -359,7 +359,7 @@ static bool connect_to_server(struct openocd *openocd, const char *address,
         if (!pp_endpoint_parse(address ? address : usual_address(), &endpoint, err))
             return false;
     }
-    openocd->rpc = pp_rpc_connect(&endpoint, options->hurry, err);
+    openocd->rpc = pp_rpc_connect(&endpoint, options, err);
     if (!openocd->rpc || openocd->server)
         return openocd->rpc;
     char given[sizeof openocd->probe.info.identity];
@@ -396,6 +396,8 @@ struct pp_probe *pp_openocd_open(const char *address, const struct pp_probe_opti
         snprintf(openocd->probe.info.identity, sizeof openocd->probe.info.identity, "openocd%s",
                  pp_buffer_text(&identity));
     pp_buffer_free(&identity);
+    if (openocd->server && options->traffic)
+        pp_openocd_copy_log(openocd->server, options->traffic);
     if (ok)
         return &openocd->probe;
     if (openocd->server && err && err->code == PP_E_PROBE)

@@ -5,7 +5,7 @@
 
 #include "base/os/clock.h"
 #include "base/text.h"
-#include "probe/probe.h"
+#include "probe/traffic.h"
 #include "protocols/tcl_rpc.h"
 
 enum {
@@ -23,6 +23,7 @@ struct pp_rpc {
     struct pp_endpoint endpoint;
     struct pp_socket *socket;
     const atomic_bool *hurry;
+    struct pp_traffic *traffic;
     struct pp_buffer target; /* Its name, quoted. */
     struct pp_buffer request, received, reply, trace;
     bool has_reply, overran;
@@ -86,8 +87,23 @@ static void note_state(struct pp_rpc *rpc, const char *state, size_t length, boo
     rpc->target_stopped = reset || halted;
 }
 
+/* Of a concealed reply, only the code and the target's state are shown. */
+static void log_message(struct pp_rpc *rpc, const struct pp_tcl_message *message)
+{
+    static const char *const labels[] = {[PP_TCL_REPLY] = "tcl <",
+                                         [PP_TCL_TRACE] = "tcl < trace",
+                                         [PP_TCL_EVENT] = "tcl < event",
+                                         [PP_TCL_STATE] = "tcl < state",
+                                         [PP_TCL_RESET] = "tcl < reset"};
+    size_t shown = message->kind == PP_TCL_TRACE ? 0 : message->length;
+    if (message->kind == PP_TCL_REPLY && shown && pp_traffic_conceals(rpc->traffic))
+        shown = 1 + strspn(message->text + 1, " -abcdefghijklmnopqrstuvwxyz");
+    pp_traffic_text(rpc->traffic, labels[message->kind], message->text, message->length, shown);
+}
+
 static void take_message(struct pp_rpc *rpc, const struct pp_tcl_message *message)
 {
+    log_message(rpc, message);
     switch (message->kind) {
     case PP_TCL_REPLY:
         pp_buffer_clear(&rpc->reply);
@@ -130,6 +146,7 @@ static bool receive(struct pp_rpc *rpc, uint64_t timeout_ns, pp_error *err)
 static bool exchange(struct pp_rpc *rpc, pp_error *err)
 {
     const char end = PP_TCL_END;
+    pp_traffic_text(rpc->traffic, "tcl >", rpc->request.data, rpc->request.size, SIZE_MAX);
     pp_buffer_append(&rpc->request, &end, 1);
     if (rpc->request.out_of_memory)
         return pp_fail_memory(err);
@@ -197,7 +214,8 @@ static bool install_procedure(struct pp_rpc *rpc, pp_error *err)
            run_bare(rpc, err, call_procedure, spared ? return_unlogged : return_muted);
 }
 
-struct pp_rpc *pp_rpc_connect(const struct pp_endpoint *endpoint, const atomic_bool *hurry, pp_error *err)
+struct pp_rpc *pp_rpc_connect(const struct pp_endpoint *endpoint, const struct pp_probe_options *options,
+                              pp_error *err)
 {
     struct pp_rpc *rpc = calloc(1, sizeof *rpc);
     if (!rpc) {
@@ -205,7 +223,8 @@ struct pp_rpc *pp_rpc_connect(const struct pp_endpoint *endpoint, const atomic_b
         return NULL;
     }
     rpc->endpoint = *endpoint;
-    rpc->hurry = hurry;
+    rpc->hurry = options ? options->hurry : NULL;
+    rpc->traffic = options ? options->traffic : NULL;
     pp_tcl_quote(&rpc->target, "");
     if (dial(rpc, err) && install_procedure(rpc, err))
         return rpc;

@@ -1,13 +1,14 @@
 /* rpc.h: a connection to OpenOCD's Tcl port, which also carries SWO data and target events. */
 #pragma once
-#include <stdatomic.h>
-
 #include "base/buffer.h"
 #include "base/os/socket.h"
 
+struct pp_probe_options;
 struct pp_rpc;
 
-struct pp_rpc *pp_rpc_connect(const struct pp_endpoint *endpoint, const atomic_bool *hurry, pp_error *err);
+/* Of `options`, which may be NULL, it takes `hurry` and `traffic`. */
+struct pp_rpc *pp_rpc_connect(const struct pp_endpoint *endpoint, const struct pp_probe_options *options,
+                              pp_error *err);
 void pp_rpc_close(struct pp_rpc *rpc);
 
 bool pp_rpc_is_local(const struct pp_rpc *rpc);

@@ -181,3 +181,18 @@ void pp_openocd_explain_exit(struct pp_process *server, pp_error *err)
     explain_exit(pp_buffer_text(&log), err);
     pp_buffer_free(&log);
 }
+
+void pp_openocd_copy_log(struct pp_process *server, struct pp_traffic *traffic)
+{
+    static const char *const marks[] = {"Open On-Chip Debugger", "Info :", "Warn :", "Error:"};
+    struct pp_buffer log = {0};
+    pp_process_output(server, &log);
+    for (const char *line = pp_buffer_text(&log); *line; line += strspn(line, "\r\n")) {
+        size_t length = strcspn(line, "\r\n");
+        for (size_t i = 0; i < PP_COUNT(marks); i++)
+            if (strncmp(line, marks[i], strlen(marks[i])) == 0)
+                pp_traffic_text(traffic, "openocd:", line, length, length);
+        line += length;
+    }
+    pp_buffer_free(&log);
+}

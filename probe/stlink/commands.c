@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/bytes.h"
 #include "probe/adi/registers.h"
+#include "probe/traffic.h"
 
 enum {
     READ_WORDS = 0x07,
@@ -32,12 +33,29 @@ static struct pp_stlink_commands *commands_of(struct pp_engine *engine)
     return (struct pp_stlink_commands *)engine;
 }
 
+/* A block comes before its status, and after a bad status the rest may be left over from an earlier read. */
+static size_t bytes_to_log(const struct pp_usb *usb, const uint8_t *command, const uint8_t *reply,
+                           size_t size)
+{
+    if (command[0] != PP_STLINK_DEBUG)
+        return size;
+    if (command[1] == READ_WORDS || command[1] == READ_REPEATEDLY)
+        return 0;
+    bool has_word = command[1] == READ_WORD || command[1] == READ_REGISTER;
+    return has_word && reply[0] == PP_STLINK_OK && !pp_traffic_conceals(usb->probe.traffic) ? size : 2;
+}
+
 bool pp_stlink_command(struct pp_stlink_commands *commands, const uint8_t command[PP_STLINK_COMMAND_BYTES],
                        uint8_t *reply, size_t reply_size, pp_error *err)
 {
     struct pp_usb *usb = &commands->usb;
-    return pp_usb_write(usb, usb->probe.interface.out, command, PP_STLINK_COMMAND_BYTES, err) &&
-           (!reply_size || pp_usb_read(usb, usb->probe.interface.in, reply, reply_size, err));
+    if (!pp_usb_write(usb, usb->probe.interface.out, command, PP_STLINK_COMMAND_BYTES, err) ||
+        (reply_size && !pp_usb_read(usb, usb->probe.interface.in, reply, reply_size, err)))
+        return false;
+    if (reply_size)
+        pp_traffic_bytes(usb->probe.traffic, "usb <", reply, reply_size,
+                         bytes_to_log(usb, command, reply, reply_size));
+    return true;
 }
 
 bool pp_stlink_check_replies(struct pp_stlink_commands *commands, pp_error *err)

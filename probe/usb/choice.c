@@ -8,6 +8,7 @@
 #include "probe/jlink/jlink.h"
 #include "probe/native/native.h"
 #include "probe/stlink/stlink.h"
+#include "probe/traffic.h"
 
 /* A J-Link's number is printed on it without the zeros that it has on USB. */
 static const char *serial_of(const struct pp_usb_probe *probe, const char *serial)
@@ -47,9 +48,17 @@ static struct pp_probe *open_probe(const struct pp_usb_probe *probe, const struc
         [PP_USB_CMSIS_DAP] = pp_cmsis_dap_adapter,
         [PP_USB_STLINK] = pp_stlink_adapter,
     };
-    struct pp_adapter *adapter = drivers[probe->kind](probe, options->jtag_only, err);
+    struct pp_usb_probe logged = *probe;
+    logged.traffic = options->traffic;
+    pp_traffic_note(options->traffic, "usb: %04x:%04x %s, %s speed, %s interface %u, packets of %u bytes",
+                    probe->vendor_id, probe->product_id, probe->product, probe->high_speed ? "high" : "full",
+                    probe->interface.hid ? "HID" : "bulk", probe->interface.number,
+                    probe->interface.packet_bytes);
+    struct pp_adapter *adapter = drivers[probe->kind](&logged, options->jtag_only, err);
     if (!adapter)
         return NULL;
+    if (adapter->engine)
+        adapter->engine->traffic = options->traffic;
     snprintf(adapter->info.identity, sizeof adapter->info.identity, "usb %04x:%04x %s at %s",
              probe->vendor_id, probe->product_id, probe->serial, probe->path);
     return pp_native_open(adapter, options, err);

@@ -30,6 +30,7 @@ struct pp_usb_probe {
     bool forbidden; /* This user may not open its USB node. */
     bool high_speed;
     struct pp_usb_interface interface;
+    struct pp_traffic *traffic; /* Set on opening. May be NULL. */
 };
 
 /* Returns their number, in the order of their paths. A device that is two kinds of probe is there twice.

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "probe/traffic.h"
+
 enum {
     MOST_PORTS = 7,
     MOST_LEFTOVERS = 300, /* More than any probe can have queued. */
@@ -30,6 +32,7 @@ bool pp_usb_fail_malformed(const struct pp_usb_probe *probe, pp_error *err)
 
 bool pp_usb_fail(const struct pp_usb_probe *probe, int error, pp_error *err)
 {
+    pp_traffic_note(probe->traffic, "usb: %s", libusb_error_name(error));
     switch (error) {
     case LIBUSB_ERROR_ACCESS:
         pp_fail(err, PP_E_PERMISSION, "no permission to open the %s at USB %s", probe->product, probe->path);
@@ -115,6 +118,7 @@ static bool move(struct pp_usb *usb, uint8_t endpoint, uint8_t *bytes, size_t si
 
 bool pp_usb_write(struct pp_usb *usb, uint8_t endpoint, const uint8_t *bytes, size_t size, pp_error *err)
 {
+    pp_traffic_bytes(usb->probe.traffic, "usb >", bytes, size, size);
     return move(usb, endpoint, (uint8_t *)bytes, size, err);
 }
 

@@ -2,3 +2,6 @@ file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.
 foreach(script IN LISTS scripts)
     pp_script_test(${script})
 endforeach()
+
+add_executable(find_image find_image.c)
+target_link_libraries(find_image PRIVATE pp_warnings)

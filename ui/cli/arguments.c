@@ -281,6 +281,8 @@ static const struct option options[] = {
     {"--output", "-o", "FILE", TIMED, read_text, FIELD(options.record_path), "record the run to this file"},
     {"--output", "-o", "FILE", PP_FOR_REPORT | PP_FOR_DIFF, read_text, FIELD(output),
      "write here, not to standard output"},
+    {"--report", "", "FILE", PP_FOR_DOCTOR, read_text, FIELD(report_path),
+     "save results and traffic for a bug report"},
     {"--elf", "", "FILE", PP_FOR_CHECK | ATTACHING | PP_FOR_REPORT | PP_FOR_ENABLE, read_item, FIELD(elfs),
      "the firmware (repeatable)"},
     {"--format", "", "FORMAT", SHOWING | PP_FOR_STAT, read_format, FIELD(format),

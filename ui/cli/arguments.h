@@ -40,7 +40,7 @@ struct pp_arguments {
     struct pp_summary_options summary;
     const struct pp_export_format *format; /* NULL if not given. */
     struct pp_export_options export;
-    const char *output;
+    const char *output, *report_path;
     struct pp_word_list operands, elfs, regions, source_maps, watches, openocd_files;
     struct pp_word_list events, event_files, alarms;
     const char *budget, *baseline, *junit, *diff_format;
