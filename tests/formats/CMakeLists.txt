@@ -9,7 +9,8 @@ endforeach()
 add_custom_target(formats_firmware DEPENDS first.elf second.elf)
 
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
-pp_library(pp_test_inputs SOURCES inputs.c wave_files.c LINK pp_formats pp_test_streams PkgConfig::CMOCKA PkgConfig::ZIP)
+pp_library(pp_test_inputs SOURCES every_kind.c inputs.c wave_files.c
+    LINK pp_formats pp_test_streams PkgConfig::CMOCKA PkgConfig::ZIP)
 target_compile_definitions(pp_test_inputs PUBLIC FORMATS_FIRMWARE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(pp_test_inputs formats_firmware)
 

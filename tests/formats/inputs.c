@@ -102,9 +102,14 @@ void assert_contains(const char *text, const char *part)
 void record(const struct pp_event_list *events, enum pp_timing timing, const char *elf,
             struct pp_buffer *bytes)
 {
+    record_with(events, timing, load_symbols(elf), bytes);
+}
+
+void record_with(const struct pp_event_list *events, enum pp_timing timing, struct pp_symbols *symbols,
+                 struct pp_buffer *bytes)
+{
     char path[64];
     struct pp_file *file = file_holding("", 0, path);
-    struct pp_symbols *symbols = load_symbols(elf);
     struct pp_recorder *recorder = pp_recorder_new(file, symbols, NULL);
     assert_non_null(recorder);
 
@@ -170,4 +175,27 @@ void make_run(uint64_t seed, size_t count, uint64_t step_ns, struct pp_event_lis
             pp_event_list_add(events, PP_EVENT_SWO_PC, time_ns, pc, 1);
         events->events[events->count - 1].core = dice >> 60 == 0;
     }
+}
+
+void pack_tpiu(uint8_t id, const struct pp_buffer *piece, struct pp_buffer *file)
+{
+    make_frames((struct framing){.id = id, .burst_bytes = piece->size}, piece, file);
+}
+
+void pack_orbflow(uint8_t id, const struct pp_buffer *piece, struct pp_buffer *file)
+{
+    if (file->size == 0)
+        pp_buffer_printf(file, "%s", "%%ORBFLOW1.0.0%%");
+    uint8_t frame[128] = {id}, sum = id;
+    memcpy(frame + 1, piece->data, piece->size);
+    for (size_t i = 0; i < piece->size; i++)
+        sum = (uint8_t)(sum + frame[1 + i]);
+    frame[1 + piece->size] = (uint8_t)-sum;
+    for (size_t at = 0; at <= piece->size + 2;) {
+        size_t run = strlen((const char *)frame + at);
+        pp_buffer_append(file, &(uint8_t){(uint8_t)(run + 1)}, 1);
+        pp_buffer_append(file, frame + at, run);
+        at += run + 1;
+    }
+    pp_buffer_append(file, "", 1);
 }

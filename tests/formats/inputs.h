@@ -41,9 +41,16 @@ void assert_refused(struct reading reading, const char *cause); /* Also frees it
 /* Records `events` in batches of 50 ms, and appends the file's bytes to `bytes`. */
 void record(const struct pp_event_list *events, enum pp_timing timing, const char *elf,
             struct pp_buffer *bytes);
+/* The same. Frees the symbols. */
+void record_with(const struct pp_event_list *events, enum pp_timing timing, struct pp_symbols *symbols,
+                 struct pp_buffer *bytes);
 
 /* A run of the first ELF with events of every kind, about `step_ns` apart. */
 void make_run(uint64_t seed, size_t count, uint64_t step_ns, struct pp_event_list *events);
 
 /* The address of each instruction in the functions of an ELF. Returns how many. */
 size_t list_instructions(const char *elf, uint32_t *pcs, size_t capacity);
+
+/* Appends up to 120 bytes of one trace source to a capture. */
+typedef void packer(uint8_t id, const struct pp_buffer *piece, struct pp_buffer *file);
+packer pack_tpiu, pack_orbflow;

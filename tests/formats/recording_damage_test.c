@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/bytes.h"
@@ -98,6 +99,80 @@ static void a_changed_byte_costs_at_most_its_chunk(void **state)
         assert_int_equal(part.end_ns, run->whole.end_ns);
         free_reading(&part);
     }
+}
+
+static bool is_same_event(const struct reading *part, size_t index, const struct reading *whole, size_t other)
+{
+    const struct pp_event *one = &part->events.events[index], *another = &whole->events.events[other];
+    return one->kind == another->kind && one->core == another->core && one->detail == another->detail &&
+           (pp_event_has_text(one)
+                ? strcmp(part->events.text.data + one->value, whole->events.text.data + another->value) == 0
+                : one->value == another->value);
+}
+
+static bool is_from_the_reader(const struct pp_event *event)
+{
+    return (event->kind == PP_EVENT_GAP_BEGIN && event->detail == PP_GAP_NOT_RECORDED) ||
+           (event->kind == PP_EVENT_WARNING &&
+            (event->detail == PP_WARN_TRUNCATED || event->detail == PP_WARN_RECORDING_DAMAGED));
+}
+
+/* Each event is the run's, in order and at its time, or is restated where the reader's gap ends. Returns how
+ * many of the run's are missing. */
+static size_t check_every_event(const struct reading *part, const struct reading *whole)
+{
+    const struct pp_event *events = part->events.events;
+    size_t next = 0, found = 0;
+    uint64_t restated_ns = UINT64_MAX;
+    for (size_t i = 0; i < part->events.count; i++) {
+        if (is_from_the_reader(&events[i])) {
+            if (events[i].kind == PP_EVENT_GAP_BEGIN)
+                restated_ns = events[++i].time_ns;
+            continue;
+        }
+        bool is_restated = events[i].time_ns == restated_ns;
+        size_t match = is_restated ? 0 : next;
+        while (match < whole->events.count &&
+               !(is_same_event(part, i, whole, match) &&
+                 (is_restated || events[i].time_ns == whole->events.events[match].time_ns)))
+            match++;
+        assert_true(match < whole->events.count);
+        next = is_restated ? next : match + 1;
+        found += !is_restated;
+    }
+    return whole->events.count - found;
+}
+
+static void every_kind_of_event_is_right_or_missed_aloud_after_any_cut_or_change(void **state)
+{
+    (void)state;
+    struct pp_buffer bytes = {0};
+    assert_true(pp_file_load(PP_SOURCE_DIR "/tests/formats/samples/version-1-every-kind.ppr", SIZE_MAX,
+                             &bytes, NULL));
+    struct reading whole = read_bytes(bytes.data, bytes.size, NULL);
+    /* One bit, or with PP_FULL_TESTS each bit in turn. */
+    size_t bits = getenv("PP_FULL_TESTS") ? 8 : 1;
+    for (size_t at = 0; at < bytes.size; at++) {
+        struct reading cut = read_bytes(bytes.data, at, NULL);
+        assert_int_equal(cut.ok, at >= FILE_HEADER_BYTES);
+        assert_true(cut.ok ? warning(&cut, PP_WARN_TRUNCATED) != NULL : cut.err.hint[0]);
+        check_every_event(&cut, &whole);
+        free_reading(&cut);
+        for (size_t bit = at; bit < at + bits; bit++) {
+            uint8_t *byte = (uint8_t *)bytes.data + at, change = (uint8_t)(1U << bit % 8);
+            *byte ^= change;
+            struct reading changed = read_bytes(bytes.data, bytes.size, NULL);
+            *byte ^= change;
+            assert_true(changed.ok);
+            size_t missing = check_every_event(&changed, &whole);
+            assert_in_range(missing, 0, whole.events.count / 2);
+            assert_true(missing == 0 || warning(&changed, PP_WARN_RECORDING_DAMAGED));
+            check_part(&changed, &whole);
+            free_reading(&changed);
+        }
+    }
+    free_reading(&whole);
+    pp_buffer_free(&bytes);
 }
 
 /* The offset of the chunk of events with this number. */
@@ -213,6 +288,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_RUN(a_recording_cut_at_any_byte_gives_its_whole_chunks),
         WITH_RUN(a_changed_byte_costs_at_most_its_chunk),
+        cmocka_unit_test(every_kind_of_event_is_right_or_missed_aloud_after_any_cut_or_change),
         WITH_RUN(bytes_missing_from_a_chunk_leave_a_gap_of_its_length),
         WITH_RUN(a_chunk_of_an_unknown_kind_is_skipped_in_silence),
         WITH_RUN(a_chunk_that_is_whole_but_makes_no_sense_counts_as_damage),

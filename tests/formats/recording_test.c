@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/os/path.h"
 #include "base/random.h"
+#include "tests/formats/every_kind.h"
 #include "tests/formats/inputs.h"
 
 static void assert_same_events(const struct pp_event_list *written, const struct pp_event_list *read,
@@ -292,6 +293,68 @@ static void a_sample_of_format_version_1_opens_whole(void **state)
     free_reading(&reading);
 }
 
+static void a_sample_of_format_version_1_with_every_kind_opens_whole(void **state)
+{
+    (void)state;
+    struct pp_event_list events = {0};
+    make_every_kind(ALL_PARTS, &events);
+    struct reading reading = read_path(PP_SOURCE_DIR "/tests/formats/samples/version-1-every-kind.ppr", NULL);
+    assert_true(reading.ok);
+    assert_same_events(&events, &reading.events, 0);
+    struct pp_location lines[PP_MAX_INLINE_DEPTH];
+    assert_int_equal(pp_symbols_locate(reading.symbols, 0x08000144, lines), 2);
+    assert_same_location(lines[0], (struct pp_location){"clamp", "/src/dsp.h", 4});
+    assert_string_equal(pp_symbols_function_at(reading.symbols, 0x08000144)->linker_name, "_Z6filteri");
+    free_reading(&reading);
+    pp_event_list_free(&events);
+}
+
+static void the_run_of_every_kind_lacks_none_that_is_read_back(void **state)
+{
+    (void)state;
+    struct pp_event_list candidates = {0}, run = {0};
+    for (unsigned kind = 0; kind <= UINT8_MAX; kind++)
+        pp_event_list_add(&candidates, kind, 0, 0, 1);
+    struct pp_buffer bytes = {0};
+    record(&candidates, PP_TIMES_ABSENT, NULL, &bytes);
+    struct reading reading = read_bytes(bytes.data, bytes.size, NULL);
+    make_every_kind(ALL_PARTS, &run);
+    for (unsigned kind = 0; kind <= UINT8_MAX; kind++)
+        if (count_kind(&reading.events, kind) != (count_kind(&run, kind) > 0))
+            fail_msg("kind %u is in only one of the format and the run", kind);
+    free_reading(&reading);
+    pp_buffer_free(&bytes);
+    pp_event_list_free(&candidates);
+    pp_event_list_free(&run);
+}
+
+static void any_split_into_batches_gives_the_same_events(void **state)
+{
+    (void)state;
+    struct pp_event_list events = {0};
+    make_every_kind(ALL_PARTS, &events);
+    for (uint64_t round = 0, seed = 1; round < 40; round++) {
+        char path[64];
+        struct pp_file *file = file_holding("", 0, path);
+        struct pp_symbols *symbols = every_kind_symbols();
+        struct pp_recorder *recorder = pp_recorder_new(file, symbols, NULL);
+        struct pp_batch batch = pp_event_list_batch(&events, PP_TIMES_EXACT, 0);
+        for (size_t left = events.count; left > 0; left -= batch.count, batch.events += batch.count) {
+            batch.count = pp_random_between(&seed, 0, PP_MIN(left, 1 + 4 * round));
+            batch.end_ns = batch.count ? batch.events[batch.count - 1].time_ns : batch.end_ns;
+            assert_true(pp_recorder_add(recorder, &batch, NULL));
+        }
+        assert_true(pp_recorder_finish(recorder, NULL));
+        struct reading reading = read_path(path, NULL);
+        assert_same_events(&events, &reading.events, 0);
+        free_reading(&reading);
+        pp_recorder_free(recorder);
+        pp_symbols_free(symbols);
+        pp_file_close(file);
+    }
+    pp_event_list_free(&events);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -308,6 +371,9 @@ int main(void)
         cmocka_unit_test(events_of_unknown_kinds_are_skipped),
         cmocka_unit_test(samples_spread_evenly_over_64_kib_take_under_two_and_a_half_bytes),
         cmocka_unit_test(a_sample_of_format_version_1_opens_whole),
+        cmocka_unit_test(a_sample_of_format_version_1_with_every_kind_opens_whole),
+        cmocka_unit_test(the_run_of_every_kind_lacks_none_that_is_read_back),
+        cmocka_unit_test(any_split_into_batches_gives_the_same_events),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,31 +15,6 @@ struct source {
     struct pp_buffer bytes;
 };
 
-typedef void packer(uint8_t id, const struct pp_buffer *piece, struct pp_buffer *file);
-
-static void pack_tpiu(uint8_t id, const struct pp_buffer *piece, struct pp_buffer *file)
-{
-    make_frames((struct framing){.id = id, .burst_bytes = piece->size}, piece, file);
-}
-
-static void pack_orbflow(uint8_t id, const struct pp_buffer *piece, struct pp_buffer *file)
-{
-    if (file->size == 0)
-        pp_buffer_printf(file, "%s", "%%ORBFLOW1.0.0%%");
-    uint8_t frame[128] = {id}, sum = id;
-    memcpy(frame + 1, piece->data, piece->size);
-    for (size_t i = 0; i < piece->size; i++)
-        sum = (uint8_t)(sum + frame[1 + i]);
-    frame[1 + piece->size] = (uint8_t)-sum;
-    for (size_t at = 0; at <= piece->size + 2;) {
-        size_t run = strlen((const char *)frame + at);
-        pp_buffer_append(file, &(uint8_t){(uint8_t)(run + 1)}, 1);
-        pp_buffer_append(file, frame + at, run);
-        at += run + 1;
-    }
-    pp_buffer_append(file, "", 1);
-}
-
 /* IDs 3 and 1 are ITMs, and 2 is something else. Bits of `which` choose among the three, in that order. */
 static struct pp_buffer make_capture(packer *pack, unsigned which)
 {
