@@ -1,6 +1,6 @@
 add_subdirectory(tui)
 
-add_executable(probeprof
+add_library(pp_cli STATIC
     cli/arguments.c
     cli/check.c
     cli/completion.c
@@ -10,7 +10,6 @@ add_executable(probeprof
     cli/enable.c
     cli/follow.c
     cli/list.c
-    cli/main.c
     cli/manual.c
     cli/output.c
     cli/progress.c
@@ -21,6 +20,9 @@ add_executable(probeprof
     cli/stored_run.c
     cli/top.c
     cli/unattended.c)
-target_link_libraries(probeprof PRIVATE pp_api pp_export pp_tui)
-target_compile_definitions(probeprof PRIVATE PP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pp_cli PUBLIC pp_api pp_export pp_tui)
+target_compile_definitions(pp_cli PUBLIC PP_VERSION="${PROJECT_VERSION}")
+
+add_executable(probeprof cli/main.c)
+target_link_libraries(probeprof PRIVATE pp_cli)
 set_target_properties(probeprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -44,6 +44,8 @@ linked_input(habits.elf 0x08000000 SOURCES habits.s FLAGS -Wa,--gdwarf-5)
 linked_input(be32.elf 0 SOURCES cortex_r.s FLAGS -mcpu=cortex-r5 -mbig-endian -mbe32)
 linked_input(be8.elf 0 SOURCES cortex_r.s FLAGS -mcpu=cortex-r5 -mbig-endian -mbe8)
 linked_input(power.elf 0x01000000 SOURCES power.s FLAGS -mcpu=cortex-r5 -mbig-endian -mbe32)
+linked_input(unwind_tables.elf 0x08000000 ${program}
+    FLAGS -funwind-tables -Wl,--defsym=__aeabi_unwind_cpp_pr0=0 -Wl,--defsym=__aeabi_unwind_cpp_pr1=0)
 set(data SOURCES data.c data_elsewhere.c)
 linked_input(data2.elf 0x08000000 ${data} FLAGS -gdwarf-2 -gstrict-dwarf)
 linked_input(data5.elf 0x08000000 ${data} FLAGS -gdwarf-5 -fdata-sections)
