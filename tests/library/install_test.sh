@@ -88,12 +88,14 @@ test_a_clone_and_its_package_run_elsewhere() {
     quietly cmake --build clone/build -j "$(nproc)"
     PROBEPROF=clone/build/probeprof expect_status 1 demo
     expect_text err 'virtual board'
-    quietly cmake -S clone -B clone/build -DPP_SIM=ON
+    DEBFULLNAME=Builder DEBEMAIL=builder@example.org quietly cmake -S clone -B clone/build -DPP_SIM=ON
     quietly cmake --build clone/build -j "$(nproc)"
     expect_demo clone/build/probeprof
 
     quietly cpack --config clone/build/CPackConfig.cmake -D CPACK_DEBIAN_COMPRESSION_TYPE=zstd -B package
     [[ -z ${PP_KEEP_PACKAGE:-} ]] || cp package/probeprof_*.deb "$PP_KEEP_PACKAGE"
+    dpkg-deb -f package/probeprof_*.deb Maintainer >out
+    expect_text out '^Builder <builder@example.org>$'
     rm -rf clone
     dpkg-deb -x package/probeprof_*.deb root
     expect_files root/usr

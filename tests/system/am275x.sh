@@ -4,8 +4,7 @@
 # start_am275x [OPTION...]: starts the board, and writes adapter.cfg, which reaches its JTAG pins.
 start_am275x() {
     start_board am275x --chip am275x "$@"
-    echo "adapter driver remote_bitbang; remote_bitbang host 127.0.0.1
-        remote_bitbang port $(sed -n 's/^ready.* bitbang=\([0-9]*\).*/\1/p' board.log)" >adapter.cfg
+    write_bitbang_config
 }
 
 # attach_am275x [OPTION...]: the same, with an OpenOCD that probeprof finds.

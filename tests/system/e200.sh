@@ -14,8 +14,7 @@ start_e200() {
 # start_e200_for_openocd FIRMWARE [OPTION...]: the same on the bit-bang port, for an OpenOCD that probeprof starts.
 start_e200_for_openocd() {
     start_board "$@" --chip mpc5674f
-    printf 'adapter driver remote_bitbang\nremote_bitbang host 127.0.0.1\nremote_bitbang port %s\n' \
-        "$(sed -n 's/^ready.*bitbang=\([0-9]*\).*/\1/p' board.log)" >adapter.cfg
+    write_bitbang_config
     ON_E200=(--target mpc5674f -f adapter.cfg -f "$SOURCE_DIR/configs/openocd/e200.cfg" "$ELF")
     board mark
 }

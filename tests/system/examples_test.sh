@@ -4,25 +4,16 @@
 source "$(dirname "$0")/lib.sh"
 # shellcheck source=gdb.sh
 source "$(dirname "$0")/gdb.sh"
+# shellcheck source=flashing.sh
+source "$(dirname "$0")/flashing.sh"
 
 EXAMPLES=$SOURCE_DIR/examples
 export PATH=$BUILD_DIR:$PATH PROBEPROF_DATA=$SOURCE_DIR/configs
 
-# The virtual board has no flash controller, so a stand-in for `program` has the board load the file.
 set_up_project() {
     start_board "$1"
     cp "$FIRMWARE/steady-8.elf" app.elf
-    write_adapter_config dap
-    cat adapter.cfg - >board.cfg <<EOF
-source [find target/stm32f1x.cfg]
-tcl_port 0; gdb_port 0; telnet_port 0
-proc program {file args} {
-    init
-    reset halt
-    exec bash -c {exec 3<>/dev/tcp/127.0.0.1/$CONTROL_PORT; echo load \$0 >&3; read -r _ <&3} [pwd]/\$file
-    reset run
-}
-EOF
+    write_flashing_config
 }
 
 set_limit() {

@@ -70,7 +70,7 @@ stop_process() {
     fi
 }
 
-# start_board FIRMWARE [OPTION...]: sets ELF, BOARD_PID, STLINK_PORT and CONTROL_PORT.
+# start_board FIRMWARE [OPTION...]: sets ELF, BOARD_PID, STLINK_PORT, CONTROL_PORT and, if it has one, BITBANG_PORT.
 start_board() {
     ELF=$FIRMWARE/$1.elf
     shift
@@ -81,6 +81,7 @@ start_board() {
     wait_for "the board" grep -q '^ready.*control=' board.log
     STLINK_PORT=$(sed -n 's/^ready.*stlink=\([0-9]*\).*/\1/p' board.log)
     CONTROL_PORT=$(sed -n 's/^ready.*control=\([0-9]*\).*/\1/p' board.log)
+    BITBANG_PORT=$(sed -n 's/^ready.*bitbang=\([0-9]*\).*/\1/p' board.log)
 }
 
 # board COMMAND...: sends a line to the board's control port.
@@ -102,6 +103,12 @@ write_adapter_config() {
     else
         printf 'source [find interface/stlink-dap.cfg]\nst-link backend tcp %s\n' "$STLINK_PORT"
     fi >adapter.cfg
+}
+
+# write_bitbang_config: the same for the JTAG pins of a board that has a bit-bang port.
+write_bitbang_config() {
+    printf 'adapter driver remote_bitbang\nremote_bitbang host 127.0.0.1\nremote_bitbang port %s\n' \
+        "$BITBANG_PORT" >adapter.cfg
 }
 
 # start_openocd [dap|hla [ARGUMENT...]]: attaches OpenOCD, points probeprof at it, and marks the board's truth.

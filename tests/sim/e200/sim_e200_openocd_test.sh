@@ -10,9 +10,7 @@ TAP='transport select jtag; adapter speed 1000; jtag newtap e200 tap -irlen 10 -
 COUNT_SCRIPT=$(realpath "$(dirname "$0")/count.tcl")
 
 by_bitbang() {
-    local port
-    port=$(sed -n 's/^ready.* bitbang=\([0-9]*\).*/\1/p' board.log)
-    openocd -c "adapter driver remote_bitbang; remote_bitbang host 127.0.0.1; remote_bitbang port $port" \
+    openocd -c "adapter driver remote_bitbang; remote_bitbang host 127.0.0.1; remote_bitbang port $BITBANG_PORT" \
         -c "$TAP" -c "$1" -c shutdown >openocd.log 2>&1
 }
 

@@ -44,8 +44,7 @@ END
 
 start_bitbang_board() {
     start_board am275x --chip am275x "$@"
-    echo "adapter driver remote_bitbang; remote_bitbang host 127.0.0.1
-        remote_bitbang port $(sed -n 's/^ready.* bitbang=\([0-9]*\).*/\1/p' board.log)" >adapter.cfg
+    write_bitbang_config
 }
 
 counts_through_usb() {
