@@ -24,6 +24,12 @@ static const double LEAST_DISPERSION_FREEDOM = 5;
 /* On PCs with very few hits, the deviance averages up to this much more than chi-squared. */
 static const double SPARSE_DEVIANCE = 1.4;
 
+/* Reads that each take a round trip can all wait for the host's millisecond, and so keep step with a tick.
+ * Those of a block cover that millisecond wherever it starts. */
+static const double SPARSE_READS_PER_S = 5000;
+static const double FINEST_SAMPLES = 0.1; /* The fraction on the rarest PCs, which outweighs strays. */
+static const double RUNS_PER_ROUND = 2;
+
 static double sum(const double *values, size_t count)
 {
     double total = 0;
@@ -153,6 +159,27 @@ bool pp_aliasing_compare_pcs(const struct pp_ledger *ledger, struct pp_evidence 
     return true;
 }
 
+/* A locked sampler visits a few places in the code's round, and is off by less than one of them for each run
+ * of a function. No PC gets less than one place's share, so the rare PCs show how fine the places are. */
+double pp_aliasing_reach(const struct pp_ledger_view *view)
+{
+    double polled_samples = 0;
+    for (size_t i = 0; i < view->stretch_count; i++)
+        polled_samples += view->stretches[i]->channels[PP_CHANNEL_BESIDE].total;
+    const struct pp_tally *swo = &view->ledger->tallies[PP_SAMPLER_SWO];
+    if (polled_samples >= SPARSE_READS_PER_S * (double)view->times.swo_ns / 1e9 || swo->total == swo->sleep)
+        return 1;
+    double by_magnitude[64] = {0};
+    for (const struct pp_site *site = swo->sites.places; site < swo->sites.places + swo->sites.capacity;
+         site++)
+        if (site->samples)
+            by_magnitude[63 - __builtin_clzll(site->samples)] += (double)site->samples;
+    int magnitude = 0;
+    for (double finer = 0; finer < FINEST_SAMPLES * (double)(swo->total - swo->sleep) && magnitude < 64;)
+        finer += by_magnitude[magnitude++];
+    return fmin(RUNS_PER_ROUND * ldexp(1, magnitude) / (double)swo->total, 1);
+}
+
 static bool disperses_below(const struct pp_evidence *evidence, double dispersion)
 {
     return evidence->swo_freedom >= LEAST_DISPERSION_FREEDOM && evidence->swo_dispersion < dispersion;
@@ -162,7 +189,8 @@ static enum pp_verdict judge_alone(const struct pp_evidence *evidence, double be
 {
     bool pcs_differ = evidence->pc_chance < beyond_doubt;
     bool locked = pcs_differ && disperses_below(evidence, EVEN_DISPERSION);
-    if (evidence->material && evidence->chance < (locked ? CONFIRMING : beyond_doubt))
+    if (evidence->material && !evidence->beyond_swo &&
+        evidence->chance < (locked ? CONFIRMING : beyond_doubt))
         return PP_VERDICT_ALIASED;
     if (pcs_differ || evidence->chance < SUSPICIOUS || disperses_below(evidence, CLOCKWORK_DISPERSION))
         return PP_VERDICT_SUSPECT;
@@ -172,9 +200,13 @@ static enum pp_verdict judge_alone(const struct pp_evidence *evidence, double be
 bool pp_aliasing_judge(const struct pp_evidence *evidence, size_t count, size_t tested,
                        enum pp_verdict *verdicts)
 {
+    double beyond_doubt = BEYOND_DOUBT / fmax((double)tested, 1);
+    bool polling_is_locked = false;
+    for (size_t i = 0; i < count; i++)
+        polling_is_locked |= evidence[i].beyond_swo && evidence[i].chance < beyond_doubt;
     double misplaced_share = 0;
     for (size_t i = 0; i < count; i++) {
-        verdicts[i] = judge_alone(&evidence[i], BEYOND_DOUBT / fmax((double)tested, 1));
+        verdicts[i] = polling_is_locked ? PP_VERDICT_SUSPECT : judge_alone(&evidence[i], beyond_doubt);
         if (verdicts[i] == PP_VERDICT_ALIASED)
             misplaced_share += fabs(evidence[i].difference) / 2;
     }

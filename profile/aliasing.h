@@ -8,6 +8,7 @@ struct pp_evidence {
     double difference; /* The polled share less the SWO one, paired by stretch. */
     double chance;     /* Of so large a difference without aliasing. */
     bool material;     /* It is large enough to matter. */
+    bool beyond_swo;   /* It is more than SWO can have misplaced, so polling may be the one that is locked. */
     double clustering; /* By how much bursts inflate the variance of the difference; at least 1. */
     double swo_dispersion, swo_freedom;
 
@@ -27,6 +28,10 @@ struct pp_evidence pp_aliasing_compare(const struct pp_series *swo, const struct
 
 /* Completes the evidence of each of the ledger's units by comparing its PCs. False if memory ran out. */
 bool pp_aliasing_compare_pcs(const struct pp_ledger *ledger, struct pp_evidence *evidence);
+
+/* The most of the time that locked SWO samples can have misplaced in one unit, where the polled ones are so
+ * sparse that they may be locked themselves; else 1. */
+double pp_aliasing_reach(const struct pp_ledger_view *view);
 
 /* Gives a verdict for each of `count` units, of which `tested` were sampled. Returns whether any is aliased.
  */

@@ -198,11 +198,13 @@ static void allow_for_aliasing(struct pp_estimates *estimates, size_t unit,
 static size_t gather_evidence(const struct pp_estimates *estimates, struct pp_evidence *evidence)
 {
     size_t tested = 0;
+    double reach = pp_aliasing_reach(estimates->view);
     for (size_t unit = 0; unit < estimates->view->ledger->unit_count; unit++) {
         struct pp_series swo = estimates->samples, polled = beside_series(estimates, unit);
         add_parts(estimates, PP_CHANNEL_SWO, unit, &swo);
         double swo_share = estimates->units[unit].swo_share;
         evidence[unit] = pp_aliasing_compare(&swo, &polled, clock_allowance(estimates, unit, swo_share));
+        evidence[unit].beyond_swo = fabs(evidence[unit].difference) > reach;
         tested += swo_share > 0 || evidence[unit].difference > 0;
     }
     return tested;

@@ -170,6 +170,13 @@ static void the_demo_is_warned_of_aliasing_where_swo_is_wrong(void **state)
     assert_true(100 * alarms.borne_out >= 95 * alarms.raised);
 }
 
+/* A fifth of this probe's commands wait for the host's millisecond, and so find the demo at one place. */
+static void single_reads_that_lock_onto_the_tick_do_not_replace_swo(void **state)
+{
+    (void)state;
+    measure((struct trial){.firmware = "demo", .single_reads = true}, 1, INFINITY);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +188,7 @@ int main(void)
         cmocka_unit_test(a_steady_load_has_narrow_intervals_and_is_not_taken_for_aliasing),
         cmocka_unit_test(polling_alone_gives_honest_intervals_on_a_steady_load),
         cmocka_unit_test(the_demo_is_warned_of_aliasing_where_swo_is_wrong),
+        cmocka_unit_test(single_reads_that_lock_onto_the_tick_do_not_replace_swo),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
