@@ -29,6 +29,8 @@ struct pp_rpc {
     bool has_reply, overran;
     bool target_stopped; /* Another client may be flashing it, which keeps OpenOCD from answering. */
     bool watching, one_core, never_hurried;
+    bool polls_before_commands; /* As OpenOCD does up to 0.12. */
+    bool holds_poll;
     bool broken;
     pp_error breakage;
     unsigned news;
@@ -36,16 +38,19 @@ struct pp_rpc {
 
 /* A failure and a result look alike on the wire, and the reason often goes only to the log: hence `catch` and
  * `capture`. Inside `capture` OpenOCD does not poll the core before each command, which halves the traffic.
- * The poll before `capture` itself consumes DHCSR.S_RESET_ST, so the state is the only trace of a reset. */
+ * The poll before `capture` itself consumes DHCSR.S_RESET_ST, so the state is the only trace of a reset.
+ * A script may return a log of its own. */
 static const char call_procedure[] =
-    "proc probeprof_call {target script} {\n"
+    "proc probeprof_call {target holds_poll script} {\n"
     "  set state none\n"
+    "  if {$holds_poll} {after cancel {poll on}; poll on}\n"
     "  set log [capture {\n"
     "    if {$target ne {}} {catch {$target curstate} state}\n"
     "    set code [catch $script result]\n"
+    "    if {$holds_poll} {after 1000 {poll on}; poll off}\n"
     "    list\n"
     "  }]\n"
-    "  if {[string first {external reset detected} $log] >= 0} {set state reset}\n"
+    "  if {[string first {external reset detected} $log$result] >= 0} {set state reset}\n"
     "  if {$code} {set result \"$result\\n$log\"}\n"
     "  %s \"$code $state $result\"\n"
     "}; list";
@@ -210,6 +215,7 @@ static bool install_procedure(struct pp_rpc *rpc, pp_error *err)
     if (!run_bare(rpc, err, "proc probeprof_try {} {%s spared}; probeprof_try", return_unlogged))
         return false;
     bool spared = strcmp(pp_buffer_text(&rpc->reply), "spared") == 0;
+    rpc->polls_before_commands = spared;
     return (spared || dial(rpc, err)) &&
            run_bare(rpc, err, call_procedure, spared ? return_unlogged : return_muted);
 }
@@ -236,6 +242,8 @@ void pp_rpc_close(struct pp_rpc *rpc)
 {
     if (!rpc)
         return;
+    if (rpc->holds_poll)
+        run_bare(rpc, NULL, "after cancel {poll on}; poll on");
     pp_socket_close(rpc->socket);
     pp_buffer_free(&rpc->target);
     pp_buffer_free(&rpc->request);
@@ -268,6 +276,18 @@ bool pp_rpc_watch(struct pp_rpc *rpc, bool one_core, pp_error *err)
     return rpc->watching;
 }
 
+/* The state "reset" lasts only until OpenOCD's next poll, and no event tells of it. With the poll off between
+ * our calls, each poll is followed by our look at the state. A timer in OpenOCD ends that if we fall silent.
+ */
+bool pp_rpc_hold_poll(struct pp_rpc *rpc, pp_error *err)
+{
+    if (!rpc->polls_before_commands)
+        return true;
+    const char *is_on = pp_rpc_call(rpc, err, "catch poll text; string match {*polling: on*} $text");
+    rpc->holds_poll = is_on && strcmp(is_on, "1") == 0;
+    return is_on;
+}
+
 /* The first line of a failure says the most: it is the command's own message, or else the first that it
  * logged. */
 static void report_failure(char *words, pp_error *err)
@@ -282,7 +302,7 @@ const char *pp_rpc_call(struct pp_rpc *rpc, pp_error *err, const char *format, .
     va_list arguments;
     va_start(arguments, format);
     pp_buffer_clear(&rpc->request);
-    pp_buffer_printf(&rpc->request, "probeprof_call %s {", pp_buffer_text(&rpc->target));
+    pp_buffer_printf(&rpc->request, "probeprof_call %s %d {", pp_buffer_text(&rpc->target), rpc->holds_poll);
     pp_buffer_vprintf(&rpc->request, format, arguments);
     pp_buffer_append(&rpc->request, "}", 1);
     va_end(arguments);

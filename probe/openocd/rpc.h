@@ -23,6 +23,10 @@ void pp_rpc_never_hurry(struct pp_rpc *rpc);
  */
 bool pp_rpc_watch(struct pp_rpc *rpc, bool one_core, pp_error *err);
 
+/* From now OpenOCD polls its targets at each of our calls, and not between them, so that no reset of the
+ * selected one passes unseen. Does nothing if the user has turned polling off. OpenOCD must have a target. */
+bool pp_rpc_hold_poll(struct pp_rpc *rpc, pp_error *err);
+
 /* Runs a script, with `$target` set to the selected target, and returns its result, which lives until the
  * next call. NULL on failure: PP_E_TARGET with OpenOCD's words if the script failed, else PP_E_PROBE. */
 const char *pp_rpc_call(struct pp_rpc *rpc, pp_error *err, const char *format, ...) PP_PRINTF(3, 4);

@@ -119,7 +119,7 @@ bool pp_openocd_targets_find(struct pp_openocd_targets *targets, struct pp_rpc *
     if (named)
         return open_named(targets, rpc, *named, info, err);
     use(targets, chosen, rpc, info);
-    return pp_rpc_watch(rpc, core_count == 1, err);
+    return pp_rpc_hold_poll(rpc, err) && pp_rpc_watch(rpc, core_count == 1, err);
 }
 
 /* On any other port OpenOCD would drop the upper bits, and so reach something else. */

@@ -37,6 +37,33 @@ test_the_reset_button() {
 }
 
 test_the_reset_button_under_hla() { expect_to_survive_a_reset hla board reset; }
+
+# Long enough for OpenOCD to poll twice, which would wipe out every trace of the reset.
+reset_while_stopped() {
+    kill -STOP "$PROBEPROF_PID"
+    board reset
+    sleep 0.3
+    kill -CONT "$PROBEPROF_PID"
+}
+
+openocd_polls() {
+    [[ $(tcl poll) == *'background polling: on'* ]]
+}
+
+test_a_reset_while_the_computer_is_busy() {
+    expect_to_survive_a_reset dap reset_while_stopped
+    openocd_polls || fail "OpenOCD's polling was left off"
+}
+
+test_openocd_polls_as_before_after_a_killed_run() {
+    start_sampling
+    stop_process "$PROBEPROF_PID"
+    wait_for "OpenOCD's polling" openocd_polls
+    tcl 'poll off' >/dev/null
+    profile --duration 0.2s
+    ! openocd_polls || fail "OpenOCD's polling was turned on"
+}
+
 test_a_reset_by_another_client() { expect_to_survive_a_reset dap tcl 'reset run'; }
 
 expect_to_survive_a_power_cycle() {
