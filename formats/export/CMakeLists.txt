@@ -1,20 +1,36 @@
 pp_library(pp_export
     SOURCES
+        callgrind.c
         check.c
-        counts_json.c
+        chrome.c
+        counts_csv.c
         counts_text.c
         csv.c
         diff_json.c
         diff_text.c
+        events.c
+        folded.c
         formats.c
+        gmon.c
+        happenings.c
         json.c
+        json_counts.c
         json_exceptions.c
         json_flow.c
         json_itm.c
-        run.c
         json_tasks.c
         json_units.c
         json_variables.c
+        json_writer.c
+        ld.c
+        markdown.c
+        needs.c
+        paths.c
+        perf.c
+        pprof.c
+        roster.c
+        run.c
+        tables.c
         text.c
         text_exceptions.c
         text_flow.c
@@ -22,10 +38,8 @@ pp_library(pp_export
         text_tasks.c
         text_units.c
         text_variables.c
+        time_order.c
+        vcd.c
     LINK pp_profile PkgConfig::JANSSON)
 
 include(html/html.cmake)
-# The formats of other tools.
-target_sources(pp_export PRIVATE
-    callgrind.c chrome.c counts_csv.c events.c folded.c gmon.c happenings.c ld.c markdown.c needs.c paths.c perf.c
-    pprof.c roster.c tables.c time_order.c vcd.c)

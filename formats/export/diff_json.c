@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/warning.h"
 #include "formats/export/gate.h"
 #include "formats/export/json_writer.h"
 
@@ -10,22 +9,6 @@ static void put_finite(struct writer *w, json_t *object, const char *key, double
 {
     if (isfinite(value))
         put(w, object, key, json_real(value));
-}
-
-struct run_writer {
-    struct writer *w;
-    json_t *warnings;
-};
-
-static void put_warning(void *context, const struct pp_summary *core,
-                        const struct pp_summary_warning *warning)
-{
-    const struct run_writer *run = context;
-    json_t *object = push(run->w, run->warnings, json_object());
-    put(run->w, object, "code", json_string(pp_warning_name(warning->code)));
-    put(run->w, object, "message", json_string(warning->message));
-    if (core)
-        put_count(run->w, object, "core", core->core_index);
 }
 
 static void put_run(struct writer *w, const char *key, const char *name, const struct pp_summary *summary)
@@ -41,8 +24,7 @@ static void put_run(struct writer *w, const char *key, const char *name, const s
     for (const struct pp_summary *core = summary; core; core = core->next_core)
         samples += core->samples.total;
     put_count(w, run, "samples", samples);
-    pp_summary_each_warning(summary, put_warning,
-                            &(struct run_writer){w, put(w, run, "warnings", json_array())});
+    pp_json_warnings(w, put(w, run, "warnings", json_array()), summary);
 }
 
 static void put_change(struct writer *w, json_t *changes, const struct pp_change *change)
@@ -74,12 +56,6 @@ static void put_change(struct writer *w, json_t *changes, const struct pp_change
         put(w, object, "reason", json_string(change->doubt));
 }
 
-static int append_text(const char *text, size_t size, void *out)
-{
-    pp_buffer_append(out, text, size);
-    return 0;
-}
-
 void pp_export_diff_json(const struct pp_diff_report *report, struct pp_buffer *out)
 {
     const struct pp_diff *diff = report->diff;
@@ -94,7 +70,6 @@ void pp_export_diff_json(const struct pp_diff_report *report, struct pp_buffer *
     json_t *notes = put(&w, w.root, "notes", json_array());
     for (size_t i = 0; i < diff->note_count; i++)
         push(&w, notes, json_string(diff->notes[i].text));
-    out->out_of_memory |= w.failed || json_dump_callback(w.root, append_text, out, JSON_INDENT(2)) != 0;
-    json_decref(w.root);
-    pp_buffer_append(out, "\n", 1);
+    out->out_of_memory |= w.failed;
+    pp_json_finish(w.root, out);
 }

@@ -1,7 +1,5 @@
 /* json.c: the report for scripts. docs/json.md describes each field. */
 #include "base/array.h"
-#include "base/warning.h"
-#include "formats/export/counts.h"
 #include "formats/export/json_writer.h"
 #include "formats/export/writers.h"
 
@@ -185,28 +183,6 @@ static void put_tables(struct writer *w)
         put_pcs(w, pcs, core);
 }
 
-static void put_warning(void *writer, const struct pp_summary *core, const struct pp_summary_warning *warning)
-{
-    struct writer *w = writer;
-    json_t *object = push(w, json_object_get(w->root, "warnings"), json_object());
-    put(w, object, "code", json_string(pp_warning_name(warning->code)));
-    put(w, object, "message", json_string(warning->message));
-    if (core)
-        put_count(w, object, "core", core->core_index);
-}
-
-static void put_warnings(struct writer *w)
-{
-    put(w, w->root, "warnings", json_array());
-    pp_summary_each_warning(w->summary, put_warning, w);
-}
-
-static int append_text(const char *text, size_t size, void *out)
-{
-    pp_buffer_append(out, text, size);
-    return 0;
-}
-
 json_t *pp_json_report(const struct pp_summary *summary)
 {
     struct writer w = {.summary = summary, .root = json_object()};
@@ -218,11 +194,11 @@ json_t *pp_json_report(const struct pp_summary *summary)
         put_cores(&w);
         put_tables(&w);
     }
-    w.failed |= !pp_counts_add_json(&summary->counts, w.root);
+    pp_json_counts(&w);
     for (size_t i = 0; i < PP_COUNT(PARTS); i++)
         for (const struct pp_summary *core = summary; core; core = core->next_core)
             PARTS[i](&w, core);
-    put_warnings(&w);
+    pp_json_warnings(&w, put(&w, w.root, "warnings", json_array()), summary);
     if (!w.failed)
         return w.root;
     json_decref(w.root);
@@ -231,9 +207,6 @@ json_t *pp_json_report(const struct pp_summary *summary)
 
 bool pp_export_json(const struct pp_summary *summary, struct pp_buffer *out, pp_error *err)
 {
-    json_t *report = pp_json_report(summary);
-    bool ok = report && json_dump_callback(report, append_text, out, JSON_INDENT(2)) == 0;
-    json_decref(report);
-    pp_buffer_append(out, "\n", 1);
-    return (ok && !out->out_of_memory) || pp_fail_memory(err);
+    pp_json_finish(pp_json_report(summary), out);
+    return !out->out_of_memory || pp_fail_memory(err);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include <jansson.h>
 
+#include "base/buffer.h"
 #include "profile/summary.h"
 
 /* Any step can run out of memory. jansson accepts the NULLs that follow, so one flag serves for them all. */
@@ -37,7 +38,7 @@ static inline void put_known_count(struct writer *w, json_t *object, const char 
 
 static inline void put_known_text(struct writer *w, json_t *object, const char *key, const char *text)
 {
-    if (*text)
+    if (text && *text)
         put(w, object, key, json_string(text));
 }
 
@@ -55,8 +56,17 @@ static inline json_t *shared_array(struct writer *w, const char *key)
     return array ? array : put(w, w->root, key, json_array());
 }
 
+/* Adds every core's warnings to `array`. */
+void pp_json_warnings(struct writer *w, json_t *array, const struct pp_summary *summary);
+
+/* Appends `root` as indented text, and frees it. A lack of memory, as NULL stands for, is noted in `out`. */
+void pp_json_finish(json_t *root, struct pp_buffer *out);
+
 /* The whole report; NULL if memory ran out. */
 json_t *pp_json_report(const struct pp_summary *summary);
+
+/* The counts of all cores, if there are any. */
+void pp_json_counts(struct writer *w);
 
 /* The parts after the hotspots, for the table in json.c. Each writes nothing if `core` does not have it. */
 void pp_json_units(struct writer *w, const struct pp_summary *core);
