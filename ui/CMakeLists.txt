@@ -11,6 +11,7 @@ add_library(pp_cli STATIC
     cli/follow.c
     cli/list.c
     cli/manual.c
+    cli/option_table.c
     cli/output.c
     cli/progress.c
     cli/project_file.c

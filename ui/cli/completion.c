@@ -6,6 +6,7 @@
 #include "formats/export.h"
 #include "formats/input.h"
 #include "ui/cli/manual.h"
+#include "ui/cli/option_table.h"
 
 static bool is(const char *text, const char *other)
 {
@@ -24,7 +25,7 @@ static void list_choices(const char *value, struct pp_buffer *words)
 }
 
 /* Each word comes after a blank. */
-static void list_values(const struct pp_manual_option *option, struct pp_buffer *words)
+static void list_values(const struct pp_option *option, struct pp_buffer *words)
 {
     pp_buffer_clear(words);
     if (is(option->value, "CHIP"))
@@ -41,7 +42,7 @@ static void list_values(const struct pp_manual_option *option, struct pp_buffer 
         list_choices(option->value, words);
 }
 
-static bool takes_file(const struct pp_manual_option *option)
+static bool takes_file(const struct pp_option *option)
 {
     return strstr(option->value, "FILE") || strchr(option->value, '/') ||
            (strchr(option->value, '.') && !strstr(option->value, "..."));
@@ -63,16 +64,15 @@ static void write_command_names(const char *separator, struct pp_buffer *out)
 static void write_bash_values(const struct pp_manual_command *command, struct pp_buffer *out)
 {
     struct pp_buffer words = {0};
-    struct pp_manual_option option;
-    for (size_t i = 0; pp_manual_option(i, &option); i++) {
-        if (!(option.commands & command->bit) || !option.value)
+    for (const struct pp_option *option = pp_option_table; option->name; option++) {
+        if (!(option->commands & command->bit) || !option->value)
             continue;
-        list_values(&option, &words);
-        pp_buffer_printf(out, "    '%s %s'", command->name, option.name);
-        if (*option.letter)
-            pp_buffer_printf(out, " | '%s %s'", command->name, option.letter);
+        list_values(option, &words);
+        pp_buffer_printf(out, "    '%s %s'", command->name, option->name);
+        if (*option->letter)
+            pp_buffer_printf(out, " | '%s %s'", command->name, option->letter);
         pp_buffer_printf(out, ") words='%s' files=%s ;;\n", pp_buffer_text(&words),
-                         takes_file(&option) ? "yes" : "");
+                         takes_file(option) ? "yes" : "");
     }
     pp_buffer_free(&words);
 }
@@ -80,10 +80,9 @@ static void write_bash_values(const struct pp_manual_command *command, struct pp
 static void write_bash_words(const struct pp_manual_command *command, struct pp_buffer *out)
 {
     pp_buffer_printf(out, "        '%s -'*) words='", command->name);
-    struct pp_manual_option option;
-    for (size_t i = 0; pp_manual_option(i, &option); i++)
-        if (option.commands & command->bit)
-            pp_buffer_printf(out, " %s", option.name);
+    for (const struct pp_option *option = pp_option_table; option->name; option++)
+        if (option->commands & command->bit)
+            pp_buffer_printf(out, " %s", option->name);
     pp_buffer_printf(out, "' files= ;;\n");
     if (operand_words(command))
         pp_buffer_printf(out, "        '%s '*) words='%s' files= ;;\n", command->name,
@@ -144,7 +143,7 @@ static void write_zsh_text(const char *text, struct pp_buffer *out)
     }
 }
 
-static void write_zsh_option(const struct pp_manual_option *option, const char *name, struct pp_buffer *out)
+static void write_zsh_option(const struct pp_option *option, const char *name, struct pp_buffer *out)
 {
     pp_buffer_printf(out, "            '*%s%s[", name, !option->value ? "" : name[1] == '-' ? "=" : "+");
     write_zsh_text(option->help, out);
@@ -166,13 +165,12 @@ static void write_zsh_option(const struct pp_manual_option *option, const char *
 static void write_zsh_command(const struct pp_manual_command *command, struct pp_buffer *out)
 {
     pp_buffer_printf(out, "    %s)\n        _arguments -S \\\n", command->name);
-    struct pp_manual_option option;
-    for (size_t i = 0; pp_manual_option(i, &option); i++) {
-        if (!(option.commands & command->bit))
+    for (const struct pp_option *option = pp_option_table; option->name; option++) {
+        if (!(option->commands & command->bit))
             continue;
-        write_zsh_option(&option, option.name, out);
-        if (*option.letter)
-            write_zsh_option(&option, option.letter, out);
+        write_zsh_option(option, option->name, out);
+        if (*option->letter)
+            write_zsh_option(option, option->letter, out);
     }
     if (operand_words(command))
         pp_buffer_printf(out, "            '1::what:(%s)'\n        ;;\n", operand_words(command));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "ui/cli/option_table.h"
 #include "ui/cli/output.h"
 
 static const char OPENING[] =
@@ -69,7 +70,7 @@ static void write_commands(struct pp_buffer *out)
                      ".TP\n\\fBprobeprof \\-\\-version\\fR\nprint the version\n");
 }
 
-static void write_option(const struct pp_manual_option *option, struct pp_buffer *out)
+static void write_option(const struct pp_option *option, struct pp_buffer *out)
 {
     pp_buffer_printf(out, ".TP\n");
     if (*option->letter) {
@@ -99,9 +100,8 @@ static void write_man_page(struct pp_buffer *out)
     pp_buffer_printf(out, "%s", OPENING);
     write_commands(out);
     pp_buffer_printf(out, ".SH OPTIONS\n");
-    struct pp_manual_option option;
-    for (size_t i = 0; pp_manual_option(i, &option); i++)
-        write_option(&option, out);
+    for (const struct pp_option *option = pp_option_table; option->name; option++)
+        write_option(option, out);
     pp_buffer_printf(out, "%s", CLOSING);
 }
 

@@ -7,16 +7,8 @@ struct pp_manual_command {
     unsigned bit;
 };
 
-struct pp_manual_option {
-    const char *name, *letter; /* `letter` may be "". */
-    const char *value;         /* NULL for a flag. */
-    const char *help;
-    unsigned commands;
-};
-
-/* The rows of the tables in main.c and arguments.c. False past the last. */
+/* The rows of the table in main.c. False past the last. */
 bool pp_manual_command(size_t index, struct pp_manual_command *described);
-bool pp_manual_option(size_t index, struct pp_manual_option *described);
 
 /* The topics are "man", "bash" and "zsh". `topic` may be NULL. */
 bool pp_manual_has(const char *topic);
