@@ -8,7 +8,8 @@
 #include "api/rig.h"
 #include "base/name_table.h"
 
-/* The error type and its codes come from base/error.h here. */
+/* The error type and its codes come from base/error.h here. probeprof.h repeats them, since it is installed
+ * alone and base/ may not use it; a test holds the two alike. */
 #define PP_INSIDE_LIBRARY
 #include "api/probeprof.h"
 
