@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/array.h"
 #include "base/buffer.h"
@@ -56,14 +55,6 @@ static file_ptr read_carrier(bfd *file, void *stream, void *out, file_ptr size, 
     return (file_ptr)taken;
 }
 
-static int describe_carrier(bfd *file, void *stream, struct stat *status)
-{
-    (void)file;
-    (void)stream;
-    *status = (struct stat){.st_size = sizeof carrier};
-    return 0;
-}
-
 static PP_PRINTF(2, 3) int print_plain(void *text, const char *format, ...)
 {
     va_list arguments;
@@ -97,7 +88,7 @@ static bool prepare(struct pp_vle *vle)
     FUNCTION(library, bfd_init)();
     if (vle->print)
         vle->file = FUNCTION(library, bfd_openr_iovec)("vle", "elf32-powerpc", open_carrier, vle,
-                                                       read_carrier, NULL, describe_carrier);
+                                                       read_carrier, NULL, NULL);
     if (!vle->file || !FUNCTION(library, bfd_check_format)(vle->file, bfd_object))
         return false;
     disassemble_info *info = &vle->info;

@@ -1,7 +1,8 @@
 #include "base/os/locale.h"
 
+#include <langinfo.h>
 #include <locale.h>
-#include <stddef.h>
+#include <string.h>
 
 void *pp_locale_enter(void)
 {
@@ -13,4 +14,9 @@ void pp_locale_leave(void *outer)
 {
     if (outer)
         freelocale(uselocale(outer));
+}
+
+bool pp_locale_is_utf8(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }

@@ -1,8 +1,8 @@
 #include "ui/tui/theme.h"
 
-#include <langinfo.h>
 #include <string.h>
 
+#include "base/os/locale.h"
 #include "base/os/path.h"
 
 enum {
@@ -61,7 +61,7 @@ static bool has_blocks(const char *terminal)
 
 void pp_theme_init(struct pp_theme *theme)
 {
-    theme->utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    theme->utf8 = pp_locale_is_utf8();
     theme->glyphs = theme->utf8 && has_blocks(termname()) ? &unicode_glyphs : &ascii_glyphs;
 
     bool colour = !pp_environment("NO_COLOR") && has_colors() && start_color() == OK &&
