@@ -11,7 +11,9 @@
 #define PASS_THE_ELF "pass the file that the linker wrote (.elf, .axf, .out, or no suffix with Cargo)"
 
 enum {
-    SHORT_PATH_BYTES = 96
+    SHORT_PATH_BYTES = 96,
+    MOST_UNPACKED_MB = 1024,
+    GNU_PACKING_HEADER_BYTES = 12, /* "ZLIB", and the size as a big-endian number. */
 };
 
 const char *pp_elf_short_path(const char *path)
@@ -145,6 +147,43 @@ static bool check_kind(const char *path, const Elf32_Ehdr *header, pp_error *err
     return true;
 }
 
+/* 0 if the section is not compressed. */
+static uint64_t unpacked_size(Elf_Scn *section, const Elf32_Shdr *entry)
+{
+    const Elf32_Chdr *packing = entry->sh_flags & SHF_COMPRESSED ? elf32_getchdr(section) : NULL;
+    if (packing)
+        return packing->ch_size;
+    bool may_be_debug = entry->sh_type == SHT_PROGBITS && !(entry->sh_flags & SHF_ALLOC);
+    const Elf_Data *data = may_be_debug ? elf_rawdata(section, NULL) : NULL;
+    if (!data || data->d_size < GNU_PACKING_HEADER_BYTES || !starts_with(data->d_buf, data->d_size, "ZLIB"))
+        return 0;
+    uint64_t size = 0;
+    for (size_t i = strlen("ZLIB"); i < GNU_PACKING_HEADER_BYTES; i++)
+        size = size << 8 | ((const uint8_t *)data->d_buf)[i];
+    return PP_MIN(size, UINT32_MAX);
+}
+
+static bool check_sections(const char *path, Elf *elf, size_t size, pp_error *err)
+{
+    uint64_t code_bytes = 0, unpacked_bytes = 0;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        Elf32_Shdr entry = pp_elf_section_header(section);
+        if (entry.sh_type == SHT_NOBITS)
+            continue;
+        if (!fits(entry.sh_offset, entry.sh_size, size))
+            return fail_truncated(path, size, err);
+        code_bytes += entry.sh_flags & SHF_EXECINSTR ? entry.sh_size : 0;
+        unpacked_bytes += unpacked_size(section, &entry);
+    }
+    if (code_bytes > size)
+        return pp_elf_fail_damaged(path, "several of its sections of code are the same bytes", err);
+    if (unpacked_bytes <= (uint64_t)MOST_UNPACKED_MB << 20)
+        return true;
+    pp_fail(err, PP_E_UNSUPPORTED, "the compressed sections of %s would unpack to more than %d MB", path,
+            MOST_UNPACKED_MB);
+    return pp_hint(err, "build with -g1, or make a smaller copy with `objcopy --strip-debug`");
+}
+
 bool pp_elf_check_headers(const char *path, Elf *elf, size_t size, pp_error *err)
 {
     const Elf32_Ehdr *header = elf ? elf32_getehdr(elf) : NULL;
@@ -155,12 +194,9 @@ bool pp_elf_check_headers(const char *path, Elf *elf, size_t size, pp_error *err
     if (!fits(header->e_shoff, (uint64_t)header->e_shnum * sizeof(Elf32_Shdr), size) ||
         !fits(header->e_phoff, (uint64_t)header->e_phnum * sizeof(Elf32_Phdr), size))
         return fail_truncated(path, size, err);
+    if (!check_sections(path, elf, size, err))
+        return false;
 
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        Elf32_Shdr entry = pp_elf_section_header(section);
-        if (entry.sh_type != SHT_NOBITS && !fits(entry.sh_offset, entry.sh_size, size))
-            return fail_truncated(path, size, err);
-    }
     Elf32_Phdr segment;
     for (size_t i = 0; pp_elf_segment_header(elf, i, &segment); i++)
         if (segment.p_type == PT_INTERP)

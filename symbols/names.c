@@ -17,6 +17,7 @@ enum {
 
 struct pp_names {
     htab_t strings;
+    size_t bytes;
 };
 
 struct demangled {
@@ -32,7 +33,7 @@ static int same_string(const void *a, const void *b)
 
 struct pp_names *pp_names_new(void)
 {
-    struct pp_names *names = malloc(sizeof *names);
+    struct pp_names *names = calloc(1, sizeof *names);
     if (!names)
         return NULL;
     names->strings = htab_create_alloc(FIRST_SLOTS, htab_hash_string, same_string, free, calloc, free);
@@ -49,13 +50,20 @@ void pp_names_free(struct pp_names *names)
     free(names);
 }
 
+size_t pp_names_bytes(const struct pp_names *names)
+{
+    return names->bytes;
+}
+
 const char *pp_names_keep(struct pp_names *names, const char *text)
 {
     char printable[NAME_SIZE];
     pp_text_printable(printable, sizeof printable, text ? text : "");
     void **slot = htab_find_slot(names->strings, printable, INSERT);
-    if (slot && !*slot)
+    if (slot && !*slot) {
         *slot = strdup(printable);
+        names->bytes += strlen(printable) + PP_BYTES_AN_ALLOCATION;
+    }
     return slot && *slot ? *slot : "";
 }
 

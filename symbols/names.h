@@ -1,5 +1,6 @@
 /* names.h: a pool of printable strings, each kept once, and demangling. For one thread at a time. */
 #pragma once
+#include <stddef.h>
 
 struct pp_names;
 
@@ -12,3 +13,10 @@ const char *pp_names_keep(struct pp_names *names, const char *text);
 
 /* The same for the name that the programmer wrote, given the one that the linker saw. */
 const char *pp_names_demangle(struct pp_names *names, const char *linker_name);
+
+enum {
+    PP_BYTES_AN_ALLOCATION = 48 /* What the heap and a hash table add to each item, roughly. */
+};
+
+/* The memory that the strings take. */
+size_t pp_names_bytes(const struct pp_names *names);

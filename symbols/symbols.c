@@ -14,6 +14,7 @@
 
 enum {
     MAX_RESTORED_FUNCTIONS = 250000,
+    MAX_RESTORED_MB = 100,
     FIRST_SLOTS = 64,
 };
 
@@ -52,6 +53,7 @@ struct pp_symbols {
     struct span *by_index, *by_address;
     size_t function_count, index_capacity, address_capacity;
     htab_t restored;
+    size_t restored_bytes;
 };
 
 static hashval_t hash_address(const void *item)
@@ -343,6 +345,16 @@ static struct pp_location keep_location(struct pp_symbols *symbols, const struct
                                 pp_names_keep(symbols->names, location->file), location->line};
 }
 
+/* Names compress so well that a small recording could fill any memory. */
+static bool make_room_to_restore(struct pp_symbols *symbols, size_t bytes, pp_error *err)
+{
+    symbols->restored_bytes += bytes;
+    if (symbols->restored_bytes + pp_names_bytes(symbols->names) <= (size_t)MAX_RESTORED_MB << 20)
+        return true;
+    pp_fail(err, PP_E_FORMAT, "the recording's names and lines take more than %d MB", MAX_RESTORED_MB);
+    return pp_hint(err, "give its ELF files with --elf, which then take their place");
+}
+
 bool pp_symbols_restore_function(struct pp_symbols *symbols, const struct pp_function *function,
                                  const struct pp_location *origin, pp_error *err)
 {
@@ -351,8 +363,10 @@ bool pp_symbols_restore_function(struct pp_symbols *symbols, const struct pp_fun
         return true;
     if (symbols->function_count >= MAX_RESTORED_FUNCTIONS) {
         pp_fail(err, PP_E_FORMAT, "the recording names more than %d functions", MAX_RESTORED_FUNCTIONS);
-        return pp_hint(err, "record the run again");
+        return pp_hint(err, "give its ELF files with --elf, which then take their place");
     }
+    if (!make_room_to_restore(symbols, sizeof(struct entry) + PP_BYTES_AN_ALLOCATION, err))
+        return false;
     struct entry *entry = reserve_functions(symbols, 1) ? calloc(1, sizeof *entry) : NULL;
     if (!entry)
         return pp_fail_memory(err);
@@ -371,6 +385,10 @@ bool pp_symbols_restore_locations(struct pp_symbols *symbols, uint32_t address,
                                   const struct pp_location *locations, size_t count, pp_error *err)
 {
     count = PP_MIN(count, PP_MAX_INLINE_DEPTH);
+    /* A replay restores each address again. */
+    bool is_new = !htab_find(symbols->restored, &address);
+    if (!make_room_to_restore(symbols, is_new ? count * sizeof *locations + PP_BYTES_AN_ALLOCATION : 0, err))
+        return false;
     struct restored_locations *restored = malloc(sizeof *restored + count * sizeof *locations);
     void **slot = restored ? htab_find_slot(symbols->restored, &address, INSERT) : NULL;
     if (!slot) {

@@ -5,3 +5,6 @@ endforeach()
 
 add_executable(find_image find_image.c)
 target_link_libraries(find_image PRIVATE pp_warnings)
+
+add_executable(oversized oversized.c)
+target_link_libraries(oversized PRIVATE pp_test_inputs)
