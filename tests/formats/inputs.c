@@ -186,16 +186,16 @@ void pack_orbflow(uint8_t id, const struct pp_buffer *piece, struct pp_buffer *f
 {
     if (file->size == 0)
         pp_buffer_printf(file, "%s", "%%ORBFLOW1.0.0%%");
-    uint8_t frame[128] = {id}, sum = id;
+    uint8_t frame[MOST_PACKED_BYTES + 3] = {id}, sum = id;
     memcpy(frame + 1, piece->data, piece->size);
     for (size_t i = 0; i < piece->size; i++)
         sum = (uint8_t)(sum + frame[1 + i]);
     frame[1 + piece->size] = (uint8_t)-sum;
     for (size_t at = 0; at <= piece->size + 2;) {
-        size_t run = strlen((const char *)frame + at);
+        size_t run = strnlen((const char *)frame + at, 254);
         pp_buffer_append(file, &(uint8_t){(uint8_t)(run + 1)}, 1);
         pp_buffer_append(file, frame + at, run);
-        at += run + 1;
+        at += run + (run < 254); /* The longest block stands for no zero. */
     }
     pp_buffer_append(file, "", 1);
 }

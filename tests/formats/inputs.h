@@ -51,6 +51,10 @@ void make_run(uint64_t seed, size_t count, uint64_t step_ns, struct pp_event_lis
 /* The address of each instruction in the functions of an ELF. Returns how many. */
 size_t list_instructions(const char *elf, uint32_t *pcs, size_t capacity);
 
-/* Appends up to 120 bytes of one trace source to a capture. */
+enum {
+    MOST_PACKED_BYTES = 4096
+};
+
+/* Appends a piece of one trace source to a capture. */
 typedef void packer(uint8_t id, const struct pp_buffer *piece, struct pp_buffer *file);
 packer pack_tpiu, pack_orbflow;

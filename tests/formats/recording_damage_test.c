@@ -150,9 +150,9 @@ static void every_kind_of_event_is_right_or_missed_aloud_after_any_cut_or_change
     assert_true(pp_file_load(PP_SOURCE_DIR "/tests/formats/samples/version-1-every-kind.ppr", SIZE_MAX,
                              &bytes, NULL));
     struct reading whole = read_bytes(bytes.data, bytes.size, NULL);
-    /* One bit, or with PP_FULL_TESTS each bit in turn. */
+    /* Each bit of each byte, or without PP_FULL_TESTS, one bit of every seventh. */
     size_t bits = getenv("PP_FULL_TESTS") ? 8 : 1;
-    for (size_t at = 0; at < bytes.size; at++) {
+    for (size_t at = 0; at < bytes.size; at += bits == 8 ? 1 : 7) {
         struct reading cut = read_bytes(bytes.data, at, NULL);
         assert_int_equal(cut.ok, at >= FILE_HEADER_BYTES);
         assert_true(cut.ok ? warning(&cut, PP_WARN_TRUNCATED) != NULL : cut.err.hint[0]);

@@ -99,12 +99,43 @@ static void a_broken_orbflow_frame_costs_only_itself(void **state)
     pp_buffer_free(&file);
 }
 
+static void any_split_into_orbflow_frames_gives_the_same_events(void **state)
+{
+    (void)state;
+    for (uint64_t round = 0, seed = 1; round < 24; round++) {
+        struct pp_buffer bytes = {0}, file = {0};
+        struct pp_event_list truth = {0};
+        /* In odd rounds hardly a byte is zero, so blocks reach their full length. */
+        make_stream((struct traffic){round, 2000, 0x08010100, 0x100, round % 2 ? 0 : 20, round % 2 ? 0 : 20},
+                    &bytes, &truth);
+        for (size_t at = 0, size; at < bytes.size; at += size) {
+            size =
+                pp_random_between(&seed, 0, PP_MIN((size_t)MOST_PACKED_BYTES >> round / 2, bytes.size - at));
+            pack_orbflow(1, &(struct pp_buffer){.data = bytes.data + at, .size = size}, &file);
+        }
+        struct reading framed = read_with(&file, (struct pp_input_options){0});
+        struct reading plain = read_with(&bytes, (struct pp_input_options){0});
+        size_t count = 0;
+        while (!pp_event_has_text(&plain.events.events[count]))
+            count++;
+        assert_int_equal(count, truth.count);
+        assert_true(framed.events.count > count && pp_event_has_text(&framed.events.events[count]));
+        assert_memory_equal(framed.events.events, plain.events.events, count * sizeof(struct pp_event));
+        free_reading(&framed);
+        free_reading(&plain);
+        pp_event_list_free(&truth);
+        pp_buffer_free(&bytes);
+        pp_buffer_free(&file);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_itm_in_tpiu_frames_is_a_core),
         cmocka_unit_test(each_itm_in_orbflow_is_a_core),
         cmocka_unit_test(a_broken_orbflow_frame_costs_only_itself),
+        cmocka_unit_test(any_split_into_orbflow_frames_gives_the_same_events),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,22 +5,28 @@
 #include "base/random.h"
 #include "tests/test.h"
 
-/* Feeds `stream` in pieces of `step` bytes, and checks a transcript of the messages. */
-static void expect_messages(const char *stream, size_t step, const char *expected)
+/* Feeds `stream` in pieces of `step` bytes, and returns a transcript of the messages. */
+static struct pp_buffer transcribe(const char *stream, size_t step)
 {
     static const char *const names[] = {"", "ack", "nak", "packet", "console", "notification", "damaged"};
     struct pp_buffer received = {0};
     struct pp_buffer payload = {0};
     struct pp_buffer seen = {0};
-    for (size_t at = 0; at < strlen(stream); at += step) {
+    for (size_t at = 0, size = strlen(stream); at < size; at += step) {
         pp_buffer_append(&received, stream + at, strnlen(stream + at, step));
         for (enum pp_gdb_kind kind; (kind = pp_gdb_take(&received, &payload)) != PP_GDB_INCOMPLETE;)
             pp_buffer_printf(&seen, "%s(%s) ", names[kind],
                              kind == PP_GDB_DAMAGED ? "" : pp_buffer_text(&payload));
     }
-    assert_string_equal(pp_buffer_text(&seen), expected);
     pp_buffer_free(&received);
     pp_buffer_free(&payload);
+    return seen;
+}
+
+static void expect_messages(const char *stream, size_t step, const char *expected)
+{
+    struct pp_buffer seen = transcribe(stream, step);
+    assert_string_equal(pp_buffer_text(&seen), expected);
     pp_buffer_free(&seen);
 }
 
@@ -70,6 +76,30 @@ static void any_text_survives_framing(void **state)
     pp_buffer_free(&payload);
 }
 
+static void any_split_of_packets_and_noise_gives_the_same_messages(void **state)
+{
+    (void)state;
+    static const char letters[] = "$#%+-*}O0a ";
+    for (uint64_t round = 0, seed = 1; round < 200; round++) {
+        struct pp_buffer stream = {0};
+        for (int piece = 0; piece < 20; piece++) {
+            char text[12] = "";
+            for (size_t i = pp_random(&seed) % sizeof text; i-- > 0;)
+                text[i] = letters[pp_random(&seed) % strlen(letters)];
+            if (pp_random(&seed) % 3)
+                pp_gdb_frame(&stream, text);
+            else
+                pp_buffer_printf(&stream, "%s", text);
+        }
+        struct pp_buffer whole = transcribe(stream.data, stream.size);
+        assert_non_null(strstr(whole.data, "packet("));
+        for (size_t step = 1; step < 50; step += 1 + step / 2)
+            expect_messages(stream.data, step, whole.data);
+        pp_buffer_free(&whole);
+        pp_buffer_free(&stream);
+    }
+}
+
 static void an_error_is_not_taken_for_data(void **state)
 {
     (void)state;
@@ -88,6 +118,7 @@ int main(void)
         cmocka_unit_test(run_lengths_and_escapes_are_undone),
         cmocka_unit_test(damage_costs_one_message),
         cmocka_unit_test(any_text_survives_framing),
+        cmocka_unit_test(any_split_of_packets_and_noise_gives_the_same_messages),
         cmocka_unit_test(an_error_is_not_taken_for_data),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

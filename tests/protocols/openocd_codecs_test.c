@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/bytes.h"
+#include "base/random.h"
 #include "protocols/gmon.h"
 #include "protocols/tcl_rpc.h"
 
@@ -26,6 +28,48 @@ static void notifications_are_told_from_replies_at_any_split(void **state)
         assert_string_equal(seen.data,
                             "1:17aB|0:0 running 0x1|3:halted|0:|0:type target_trace data is only a reply|");
         pp_buffer_free(&seen);
+    }
+}
+
+/* Appends a message as OpenOCD sends it, and what it holds to `trace` or `replies`. */
+static void put_random_message(uint64_t *seed, struct pp_buffer *stream, struct pp_buffer *trace,
+                               struct pp_buffer *replies)
+{
+    bool is_trace = pp_random(seed) % 2;
+    pp_buffer_printf(stream, "%s", is_trace ? "type target_trace data " : "");
+    for (uint64_t left = pp_random_between(seed, 1, 40); left > 0; left--) {
+        uint8_t byte = (uint8_t)pp_random_between(seed, is_trace ? 0 : ' ', 255);
+        pp_buffer_printf(stream, is_trace ? "%02x" : "%c", byte);
+        pp_buffer_append(is_trace ? trace : replies, &byte, 1);
+    }
+    pp_buffer_printf(stream, "%s\032", is_trace ? "\r\n" : "");
+}
+
+static void any_split_gives_the_trace_and_the_replies_back(void **state)
+{
+    (void)state;
+    for (uint64_t round = 0, seed = 1; round < 100; round++) {
+        struct pp_buffer stream = {0}, sent[2] = {0}, got[2] = {0};
+        for (int i = 0; i < 40; i++)
+            put_random_message(&seed, &stream, &sent[0], &sent[1]);
+        for (size_t arrived = 0, used = 0; arrived < stream.size;) {
+            arrived += pp_random_between(&seed, 0, PP_MIN(1 + round * 3, stream.size - arrived));
+            struct pp_tcl_message message;
+            for (size_t size; (size = pp_tcl_split(stream.data + used, arrived - used, &message));
+                 used += size) {
+                if (message.kind == PP_TCL_TRACE)
+                    assert_true(pp_tcl_trace_bytes(&message, &got[0]));
+                else
+                    pp_buffer_append(&got[1], message.text, message.length);
+            }
+        }
+        for (size_t i = 0; i < PP_COUNT(sent); i++) {
+            assert_int_equal(got[i].size, sent[i].size);
+            assert_memory_equal(got[i].data, sent[i].data, sent[i].size);
+            pp_buffer_free(&got[i]);
+            pp_buffer_free(&sent[i]);
+        }
+        pp_buffer_free(&stream);
     }
 }
 
@@ -88,6 +132,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(notifications_are_told_from_replies_at_any_split),
+        cmocka_unit_test(any_split_gives_the_trace_and_the_replies_back),
         cmocka_unit_test(trace_data_must_be_hexadecimal_pairs),
         cmocka_unit_test(a_short_or_odd_list_of_numbers_is_refused),
         cmocka_unit_test(quoting_leaves_nothing_for_tcl_to_act_on),
