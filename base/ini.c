@@ -134,6 +134,13 @@ bool pp_ini_read(const char *text, size_t size, const char *origin, pp_ini_reade
                       origin, err);
 }
 
+static void copy_unquoted(char out[PP_INI_LONGEST_LINE + 1], const char *text)
+{
+    size_t length = strlen(text);
+    size_t quoted = length >= 2 && strchr("\"'", text[0]) && text[length - 1] == text[0];
+    snprintf(out, PP_INI_LONGEST_LINE + 1, "%.*s", (int)(length - 2 * quoted), text + quoted);
+}
+
 struct lowering {
     pp_ini_handler *handler;
     void *context;
@@ -142,9 +149,10 @@ struct lowering {
 static bool read_in_lower_case(void *context, const struct pp_ini_entry *entry, pp_error *err)
 {
     const struct lowering *lowering = context;
-    char section[PP_INI_LONGEST_LINE + 1], key[PP_INI_LONGEST_LINE + 1];
+    char section[PP_INI_LONGEST_LINE + 1], key[PP_INI_LONGEST_LINE + 1], value[PP_INI_LONGEST_LINE + 1];
+    copy_unquoted(value, entry->value);
     return lowering->handler(lowering->context, lower_case(section, sizeof section, entry->section),
-                             lower_case(key, sizeof key, entry->key), entry->value, err);
+                             lower_case(key, sizeof key, entry->key), value, err);
 }
 
 bool pp_ini_parse(const char *text, size_t size, const char *origin, pp_ini_handler *handler, void *context,

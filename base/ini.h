@@ -8,7 +8,7 @@ enum {
     PP_INI_LONGEST_LINE = 190
 };
 
-/* `section` and `key` are in lower case. On failure the handler says what is wrong, but not where. */
+/* `section` and `key` are in lower case, and `value` has no quotes. A failure says what, not where. */
 typedef bool pp_ini_handler(void *context, const char *section, const char *key, const char *value,
                             pp_error *err);
 

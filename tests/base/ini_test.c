@@ -19,6 +19,7 @@ static void a_file_as_people_save_it_reads_like_a_clean_one(void **state)
         "[swo]\npin = PB3\nwrite = 1 2\n",
         "\xEF\xBB\xBF[SWO]\r\n\r\nPin=PB3\r\nWRITE = 1 2",
         "# title\r[ swo ]\r  pin : PB3 # why\r\twrite = 1 2 ; why\r",
+        "[swo]\npin = \"PB3\"\nwrite = '1 2'\n",
         "[swo]\npin\u00A0=\u00A0PB3\n\u00A0 write = 1\u00A02\u00A0\n",
     };
     for (size_t i = 0; i < PP_COUNT(texts); i++) {

@@ -79,14 +79,13 @@ static bool is_overruled(const struct reading *reading, const char *key)
 static const char *keep_value(struct reading *reading, const char *value, pp_error *err)
 {
     size_t length = strlen(value);
-    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
     char *copy = reading->arguments->project_values + reading->used;
     if (length >= sizeof reading->arguments->project_values - reading->used) {
         pp_fail(err, PP_E_FORMAT, "the values are longer than %zu bytes in all",
                 sizeof reading->arguments->project_values);
         return NULL;
     }
-    snprintf(copy, length + 1, "%.*s", (int)(quoted ? length - 2 : length), value + quoted);
+    memcpy(copy, value, length + 1);
     reading->used += length + 1;
     return copy;
 }
