@@ -15,10 +15,15 @@ target_include_directories(sim_board PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sim_board PUBLIC pp_warnings m)
 target_compile_options(sim_board PRIVATE -O2 -fvisibility=hidden)
 
-# The same with cores that run their firmware.
-add_library(sim_live STATIC live.c core/cpu.c core/emulator.c core/timing.c program/loader.c)
-target_sources(sim_live PRIVATE core/data_hooks.c core/flow.c core/instruction.c core/task_truth.c)
-target_link_libraries(sim_live PUBLIC sim_board PkgConfig::SIM_LIBRARIES)
+add_library(sim_loader STATIC loader.c)
+target_link_libraries(sim_loader PUBLIC sim_board PkgConfig::SIM_LIBRARIES)
+target_compile_options(sim_loader PRIVATE -O2 -fvisibility=hidden)
+
+# The board with cores that run their firmware.
+add_library(sim_live STATIC
+    live.c core/cpu.c core/data_hooks.c core/emulator.c core/flow.c core/instruction.c core/task_truth.c
+    core/timing.c)
+target_link_libraries(sim_live PUBLIC sim_loader)
 target_compile_options(sim_live PRIVATE -O2 -fvisibility=hidden)
 
 add_executable(probeprof-sim

@@ -2,7 +2,7 @@
 
 #include "sim/board_parts.h"
 #include "sim/core/emulator.h"
-#include "sim/program/loader.h"
+#include "sim/loader.h"
 
 static bool start(struct sim_board *board, const char *path, struct sim_error *err)
 {

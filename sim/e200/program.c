@@ -1,12 +1,9 @@
 #include "sim/e200/program.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <libelf.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "sim/program/loader.h"
+#include "sim/loader.h"
 
 enum {
     SEGMENT_IS_VLE = 0x10000000
@@ -150,14 +147,11 @@ static bool read_elf(Elf *elf, const char *path, struct program *program, struct
 
 bool program_load(struct program *program, const char *path, struct sim_error *err)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return sim_fail(err, "cannot open %s: %s", path, strerror(errno));
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    bool ok = read_elf(elf, path, program, err);
-    elf_end(elf);
-    close(file);
+    struct elf_file file;
+    if (!open_elf(&file, path, err))
+        return false;
+    bool ok = read_elf(file.elf, path, program, err);
+    close_elf(&file);
     if (ok && program->is_vle)
         decode_vle(program);
     else if (ok)

@@ -1,6 +1,6 @@
 add_library(sim_k3 STATIC
     access_ports.c am275x.c bus.c ctset.c ctset_registers.c jtag_dp.c loader.c truth.c workload.c)
-target_link_libraries(sim_k3 PUBLIC sim_board PkgConfig::SIM_LIBRARIES)
+target_link_libraries(sim_k3 PUBLIC sim_loader)
 target_compile_options(sim_k3 PRIVATE -O2 -fvisibility=hidden)
 target_link_libraries(probeprof-sim PRIVATE sim_k3)
 

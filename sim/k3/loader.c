@@ -1,11 +1,9 @@
 /* Puts an ELF file's contents into RAM, for a debugger to compare. Nothing runs them. */
-#include <errno.h>
-#include <fcntl.h>
 #include <libelf.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "sim/k3/soc.h"
+#include "sim/loader.h"
 
 static bool copy_segments(struct soc *soc, Elf *elf, int file)
 {
@@ -25,14 +23,11 @@ static bool copy_segments(struct soc *soc, Elf *elf, int file)
 
 bool soc_load_firmware(struct soc *soc, const char *path, struct sim_error *err)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return sim_fail(err, "cannot open %s: %s", path, strerror(errno));
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    bool ok = copy_segments(soc, elf, file);
-    elf_end(elf);
-    close(file);
+    struct elf_file file;
+    if (!open_elf(&file, path, err))
+        return false;
+    bool ok = copy_segments(soc, file.elf, file.descriptor);
+    close_elf(&file);
     return ok ||
            sim_fail(err, "%s is no whole Arm ELF file for 128 KiB at 0x72000000; give am275x.elf", path);
 }

@@ -1,5 +1,5 @@
 foreach(name sim_e200_once sim_e200_pmu sim_e200_vle)
-    pp_test(${name} SOURCES debugger.c pins.c ${PROJECT_SOURCE_DIR}/sim/program/loader.c LINK sim_e200)
+    pp_test(${name} SOURCES debugger.c pins.c LINK sim_e200)
     add_dependencies(${name}_test e200-firmware)
 endforeach()
 pp_script_test(sim_e200_openocd_test.sh)

@@ -1,4 +1,4 @@
-#include "sim/program/loader.h"
+#include "sim/loader.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,6 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+bool open_elf(struct elf_file *file, const char *path, struct sim_error *err)
+{
+    elf_version(EV_CURRENT);
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    file->elf = file->descriptor < 0 ? NULL : elf_begin(file->descriptor, ELF_C_READ, NULL);
+    return file->descriptor >= 0 || sim_fail(err, "cannot open %s: %s", path, strerror(errno));
+}
+
+void close_elf(struct elf_file *file)
+{
+    elf_end(file->elf);
+    close(file->descriptor);
+}
 
 static bool load_segments(Elf *elf, const char *path, const struct face *face, struct image *image,
                           struct sim_error *err)
@@ -68,6 +82,12 @@ static bool load_functions(Elf *elf, bool weak, struct image *image)
     return true;
 }
 
+/* Weak symbols come last, so that a function is known by its own name rather than an alias. */
+bool load_symbols(struct Elf *elf, struct image *image)
+{
+    return load_functions(elf, false, image) && load_functions(elf, true, image);
+}
+
 static bool read_elf(Elf *elf, const char *path, const struct face *face, struct image *image,
                      struct sim_error *err)
 {
@@ -76,29 +96,20 @@ static bool read_elf(Elf *elf, const char *path, const struct face *face, struct
         return sim_fail(err, "%s is not an ELF file for a little-endian Arm; give the linked firmware", path);
     if (!load_segments(elf, path, face, image, err))
         return false;
-    /* Weak symbols come last, so that a function is known by its own name rather than an alias. */
-    return (load_functions(elf, false, image) && load_functions(elf, true, image)) ||
+    return load_symbols(elf, image) ||
            sim_fail(err, "%s has more than the %d functions that the board can count", path, MAX_FUNCTIONS);
 }
 
 bool load_firmware(const char *path, const struct face *face, struct image *image, struct sim_error *err)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return sim_fail(err, "cannot open %s: %s", path, strerror(errno));
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    struct elf_file file;
+    if (!open_elf(&file, path, err))
+        return false;
     struct image *loaded = sim_allocate(1, sizeof *loaded);
-    bool ok = read_elf(elf, path, face, loaded, err);
+    bool ok = read_elf(file.elf, path, face, loaded, err);
     if (ok)
         *image = *loaded;
     free(loaded);
-    elf_end(elf);
-    close(file);
+    close_elf(&file);
     return ok;
-}
-
-bool load_symbols(struct Elf *elf, struct image *image)
-{
-    return load_functions(elf, false, image) && load_functions(elf, true, image);
 }
