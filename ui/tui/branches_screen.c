@@ -73,13 +73,6 @@ static void draw(struct pp_view *view, struct pp_area *area)
         draw_row(area, &branches->branches[i], branches->records, i == view->branches.selected);
 }
 
-static bool update(struct pp_view *view, pp_error *err)
-{
-    (void)view;
-    (void)err;
-    return true;
-}
-
 static bool navigate(struct pp_view *view, int key)
 {
     return pp_cursor_move(&view->branches, key);
@@ -103,4 +96,4 @@ static const struct pp_key keys[] = {
 };
 
 const struct pp_screen pp_branches_screen = {
-    .name = "Branches", .keys = keys, .update = update, .draw = draw, .navigate = navigate};
+    .name = "Branches", .keys = keys, .draw = draw, .navigate = navigate};

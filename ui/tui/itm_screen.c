@@ -65,13 +65,6 @@ static void draw(struct pp_view *view, struct pp_area *area)
         draw_lines(view, area, port->text);
 }
 
-static bool update(struct pp_view *view, pp_error *err)
-{
-    (void)view;
-    (void)err;
-    return true;
-}
-
 static bool navigate(struct pp_view *view, int key)
 {
     return pp_cursor_move(&view->itm_lines, key);
@@ -88,5 +81,4 @@ static const struct pp_key keys[] = {
     {{0}, NULL, NULL, NULL, NULL, false},
 };
 
-const struct pp_screen pp_itm_screen = {
-    .name = "Output", .keys = keys, .update = update, .draw = draw, .navigate = navigate};
+const struct pp_screen pp_itm_screen = {.name = "Output", .keys = keys, .draw = draw, .navigate = navigate};
