@@ -5,6 +5,7 @@
 #include "base/os/path.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/follow.h"
+#include "ui/cli/output.h"
 
 bool pp_command_demo(struct pp_arguments *arguments, pp_error *err)
 {
@@ -13,7 +14,7 @@ bool pp_command_demo(struct pp_arguments *arguments, pp_error *err)
                 arguments->operands.items[0]);
         return pp_hint(err, "to profile a board, run `probeprof app.elf`");
     }
-    struct pp_sources *sources = pp_follow_sources(arguments, err);
+    struct pp_sources *sources = pp_output_sources(arguments, err);
     if (!sources)
         return false;
     bool in_view = pp_follow_prepare_view(arguments);

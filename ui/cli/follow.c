@@ -34,18 +34,6 @@ bool pp_follow_prepare_view(struct pp_arguments *arguments)
     return in_view;
 }
 
-struct pp_sources *pp_follow_sources(const struct pp_arguments *arguments, pp_error *err)
-{
-    struct pp_sources *sources = pp_sources_new();
-    bool ok = sources || pp_fail_memory(err);
-    for (size_t i = 0; ok && i < arguments->source_maps.count; i++)
-        ok = pp_sources_map(sources, arguments->source_maps.items[i], err);
-    if (ok)
-        return sources;
-    pp_sources_free(sources);
-    return NULL;
-}
-
 static void show_progress(struct pp_session *session, uint64_t duration_ns)
 {
     struct pp_summary *summary = pp_session_summarise(session, &(struct pp_summary_options){0}, NULL);

@@ -19,6 +19,3 @@ void pp_follow_wait(struct pp_session *session, uint64_t duration_ns);
 
 /* Stops the session. A run that gave no samples has failed too. `*sampled` says whether it gave any. */
 bool pp_follow_stop(struct pp_session *session, bool *sampled, pp_error *err);
-
-/* Source files, with the --source-map rules. The caller frees them. */
-struct pp_sources *pp_follow_sources(const struct pp_arguments *arguments, pp_error *err);

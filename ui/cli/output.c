@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "base/warning.h"
 #include "profile/counts/budget.h"
-#include "ui/cli/follow.h"
 
 enum {
     LINE_WIDTH = 80
@@ -50,6 +49,18 @@ bool pp_output_prepare(struct pp_arguments *arguments, pp_error *err)
     return pp_hint(err, "send it to a file, such as run.%s", format->extension);
 }
 
+struct pp_sources *pp_output_sources(const struct pp_arguments *arguments, pp_error *err)
+{
+    struct pp_sources *sources = pp_sources_new();
+    bool ok = sources || pp_fail_memory(err);
+    for (size_t i = 0; ok && i < arguments->source_maps.count; i++)
+        ok = pp_sources_map(sources, arguments->source_maps.items[i], err);
+    if (ok)
+        return sources;
+    pp_sources_free(sources);
+    return NULL;
+}
+
 struct destination {
     struct pp_file *file; /* NULL for standard output. */
     bool was_interrupted; /* As a live run is, to end it. */
@@ -79,7 +90,7 @@ static bool write_report(struct pp_session *session, const struct pp_summary *su
     pp_text_printable(title, sizeof title, strcmp(input, "-") == 0 ? "standard input" : pp_path_name(input));
     struct pp_export export = {.summary = summary,
                                .symbols = pp_session_symbols(session),
-                               .sources = pp_follow_sources(arguments, err),
+                               .sources = pp_output_sources(arguments, err),
                                .title = title,
                                .options = arguments->export,
                                .input = {replay, session},

@@ -6,7 +6,6 @@
 #include "api/open.h"
 #include "base/os/path.h"
 #include "ui/cli/commands.h"
-#include "ui/cli/follow.h"
 #include "ui/cli/output.h"
 #include "ui/cli/progress.h"
 
@@ -53,7 +52,7 @@ bool pp_command_report(struct pp_arguments *arguments, pp_error *err)
                        "as in `probeprof report run.ppr`, or `probeprof report trace.swo --elf app.elf`");
     }
     /* A mistaken rule is refused before a long input is read. */
-    struct pp_sources *sources = check_output(arguments, err) ? pp_follow_sources(arguments, err) : NULL;
+    struct pp_sources *sources = check_output(arguments, err) ? pp_output_sources(arguments, err) : NULL;
     const char *input = arguments->operands.items[0];
     struct pp_progress_line progress;
     arguments->options.input.progress = pp_progress_begin(&progress);

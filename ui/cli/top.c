@@ -5,6 +5,7 @@
 #include "base/os/path.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/follow.h"
+#include "ui/cli/output.h"
 #include "ui/cli/progress.h"
 
 /* With --elf, a lone operand that is no ELF is a capture of that firmware. */
@@ -27,7 +28,7 @@ bool pp_command_top(struct pp_arguments *arguments, pp_error *err)
     }
     if (!browsing && !pp_follow_take_elfs(arguments, true, err))
         return false;
-    struct pp_sources *sources = pp_follow_sources(arguments, err);
+    struct pp_sources *sources = pp_output_sources(arguments, err);
     if (!sources)
         return false;
     bool in_view = pp_follow_prepare_view(arguments);
