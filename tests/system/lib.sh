@@ -122,7 +122,12 @@ start_openocd() {
 serve_openocd() {
     : >openocd.log
     openocd -c 'tcl_port 0; gdb_port disabled; telnet_port disabled' -f adapter.cfg "$@" >openocd.log 2>&1 &
-    OPENOCD_PID=$!
+    adopt_openocd $!
+}
+
+# adopt_openocd PID: waits until that OpenOCD serves, points probeprof at it, and marks the board's truth.
+adopt_openocd() {
+    OPENOCD_PID=$1
     started_pids+=("$OPENOCD_PID")
     wait_for "OpenOCD" grep -q 'for tcl connections' openocd.log
     TCL_PORT=$(sed -n 's/.*Listening on port \([0-9]*\) for tcl.*/\1/p' openocd.log)

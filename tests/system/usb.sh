@@ -56,11 +56,5 @@ start_usb_openocd() {
     "$WORK_DIR/on-usb" openocd -c 'tcl_port 0; gdb_port disabled; telnet_port disabled' \
         -f "$(openocd_interface "$1")" -c "transport select $transport" -f "target/$2.cfg" "${@:3}" \
         >openocd.log 2>&1 &
-    OPENOCD_PID=$!
-    started_pids+=("$OPENOCD_PID")
-    wait_for "OpenOCD" grep -q 'for tcl connections' openocd.log
-    TCL_PORT=$(sed -n 's/.*Listening on port \([0-9]*\) for tcl.*/\1/p' openocd.log)
-    export PROBEPROF_OPENOCD=127.0.0.1:$TCL_PORT
-    tcl version >/dev/null
-    board mark
+    adopt_openocd $!
 }
