@@ -76,6 +76,15 @@ static bool knows(const struct pp_value_type *type, uint64_t value)
     return false;
 }
 
+void pp_watch_assume(struct pp_watch *watch, unsigned number)
+{
+    if (*watch->name)
+        return;
+    snprintf(watch->name, sizeof watch->name, number < PP_FIRST_WATCH ? "[comparator %u]" : "[variable %u]",
+             number);
+    watch->type.size = 4;
+}
+
 bool pp_watch_take(struct pp_watch *watch, unsigned part, const char *text)
 {
     struct pp_value_type *type = &watch->type;

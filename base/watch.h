@@ -20,6 +20,9 @@ struct pp_watch {
 
 void pp_watch_announce(const struct pp_watch *watch, unsigned number, struct pp_event_list *events);
 
+/* Makes one that has no name yet an unsigned word, called after its number. */
+void pp_watch_assume(struct pp_watch *watch, unsigned number);
+
 /* Takes a part of the announcement, and ignores one that makes no sense. False if memory ran out. */
 bool pp_watch_take(struct pp_watch *watch, unsigned part, const char *text);
 

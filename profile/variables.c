@@ -65,10 +65,7 @@ static bool create(struct variables *all, unsigned number)
     struct variable *variable = all->items[number] = calloc(1, sizeof *variable);
     if (!variable)
         return false;
-    struct pp_watch *watch = &variable->row.watch;
-    snprintf(watch->name, sizeof watch->name, number < PP_FIRST_WATCH ? "[comparator %u]" : "[variable %u]",
-             number);
-    watch->type.size = 4;
+    pp_watch_assume(&variable->row.watch, number);
     return true;
 }
 

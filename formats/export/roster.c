@@ -1,6 +1,5 @@
 #include "formats/export/roster.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "profile/exceptions.h"
@@ -12,11 +11,7 @@ static void take_variable(struct pp_roster *roster, const struct pp_batch *batch
     if (number >= PP_ROSTER_VARIABLES)
         return;
     struct pp_watch *watch = &roster->cores[event->core].variables[number];
-    if (!*watch->name) {
-        snprintf(watch->name, sizeof watch->name,
-                 number < PP_FIRST_WATCH ? "[comparator %u]" : "[variable %u]", number);
-        watch->type.size = 4;
-    }
+    pp_watch_assume(watch, number);
     if (event->kind == PP_EVENT_WATCH)
         roster->out_of_memory |= !pp_watch_take(watch, event->detail & 0xFF, pp_event_text(batch, event));
 }

@@ -1,6 +1,5 @@
 #include "formats/export/html/watched.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/bytes.h"
@@ -67,11 +66,7 @@ static void take_polls(struct pp_watched *watched, const struct pp_event *event,
 static void add_value(struct pp_watched *watched, unsigned number, uint64_t bits, uint64_t at)
 {
     struct pp_watch *watch = &watched->watches[number];
-    if (!*watch->name) {
-        snprintf(watch->name, sizeof watch->name,
-                 number < PP_FIRST_WATCH ? "[comparator %u]" : "[variable %u]", number);
-        watch->type.size = 4;
-    }
+    pp_watch_assume(watch, number);
     uint8_t bytes[8];
     pp_put_le64(bytes, bits);
     uint64_t value = pp_value_from_bytes(&watch->type, bytes);
