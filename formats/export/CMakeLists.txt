@@ -34,10 +34,12 @@ pp_library(pp_export
         text.c
         text_exceptions.c
         text_flow.c
+        text_hotspots.c
         text_itm.c
         text_tasks.c
         text_units.c
         text_variables.c
+        text_writer.c
         time_order.c
         vcd.c
     LINK pp_profile PkgConfig::JANSSON)

@@ -1,8 +1,6 @@
 /* text.c: the report for people. Plain ASCII apart from names, and no colour, so that it suits a log too. */
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -11,12 +9,10 @@
 #include "formats/export/counts.h"
 #include "formats/export/text_writer.h"
 #include "formats/export/writers.h"
-#include "profile/core_rows.h"
 
 enum {
     PAGE_COLUMNS = 80,
     LABEL_COLUMNS = 10,
-    MOST_NAME_COLUMNS = 40, /* A longer name pushes only its own row's file to the right. */
 };
 
 static void (*const PARTS[])(const struct pp_summary *core, const char *of_core, struct pp_buffer *out) = {
@@ -24,38 +20,11 @@ static void (*const PARTS[])(const struct pp_summary *core, const char *of_core,
     pp_text_tasks, pp_text_variables, pp_text_itm,
 };
 
-struct pp_figure pp_grouped(uint64_t count)
-{
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    struct pp_figure figure = {0};
-    for (int i = 0, used = 0; i < length; i++) {
-        if (i && (length - i) % 3 == 0)
-            figure.text[used++] = ',';
-        figure.text[used++] = digits[i];
-    }
-    return figure;
-}
-
 static struct pp_figure with_unit(double value, const char *unit)
 {
     struct pp_figure figure;
     pp_format_si(figure.text, sizeof figure.text, value, unit);
     return figure;
-}
-
-/* In percent, rounded outwards so that it never looks more certain than it is. */
-static struct pp_share in_percent(struct pp_share share)
-{
-    return (struct pp_share){100 * share.value, floor(1e4 * share.low) / 100, ceil(1e4 * share.high) / 100};
-}
-
-static size_t columns_of(const char *text, size_t size)
-{
-    size_t columns = 0;
-    for (size_t i = 0; i < size; i++)
-        columns += ((unsigned char)text[i] & 0xC0) != 0x80;
-    return columns;
 }
 
 static void write_label(struct pp_buffer *out, const char *label)
@@ -155,7 +124,7 @@ static void write_samples(const struct pp_summary *summary, struct pp_buffer *ou
     pp_buffer_printf(out, "\n");
     if (!summary->samples.total || summary->load_unknown)
         return;
-    struct pp_share load = in_percent(pp_summary_load(summary));
+    struct pp_share load = pp_in_percent(pp_summary_load(summary));
     write_label(out, "CPU load");
     pp_buffer_printf(out, "%.2f%% (%.2f - %.2f)\n", load.value, load.low, load.high);
 }
@@ -210,7 +179,7 @@ static void write_warning(void *buffer, const struct pp_summary *core,
     pp_buffer_printf(out, ":");
     size_t column = out->size - start;
     for (const char *word = warning->message; *(word += strspn(word, " "));) {
-        size_t size = strcspn(word, " "), columns = columns_of(word, size);
+        size_t size = strcspn(word, " "), columns = pp_columns_of(word, size);
         if (column + 1 + columns >= PAGE_COLUMNS) {
             pp_buffer_printf(out, "\n ");
             column = 1;
@@ -220,148 +189,6 @@ static void write_warning(void *buffer, const struct pp_summary *core,
         word += size;
     }
     pp_buffer_printf(out, "\n\n");
-}
-
-static const char *base_name(const char *path)
-{
-    const char *name = path;
-    for (const char *c = path; *c; c++) {
-        if (*c == '/' || *c == '\\')
-            name = c + 1;
-    }
-    return name;
-}
-
-struct layout {
-    enum pp_grouping grouping;
-    const char *line_title;
-    int samples_columns;
-    size_t name_columns;
-    bool has_files, has_polled_shares;
-};
-
-static void make_room(struct layout *layout, const struct pp_row *row)
-{
-    size_t columns = columns_of(row->name, strlen(row->name));
-    if (columns <= MOST_NAME_COLUMNS)
-        layout->name_columns = PP_MAX(layout->name_columns, columns);
-    layout->has_files |= *row->file != '\0';
-    layout->has_polled_shares |= row->from_polling;
-}
-
-static struct layout lay_out(const struct pp_summary *summary)
-{
-    struct layout layout = {
-        .grouping = summary->options.grouping,
-        .line_title = summary->by_blocks ? "Block from" : "Line",
-        .samples_columns = (int)PP_MAX(strlen("Samples"), strlen(pp_grouped(summary->samples.total).text)),
-        .name_columns = strlen("Function"),
-    };
-    for (const struct pp_summary *core = summary; core; core = core->next_core)
-        for (size_t i = 0; i < core->row_count; i++)
-            make_room(&layout, &core->rows[i]);
-    return layout;
-}
-
-/* Ends a line of the table. */
-static void write_place(const struct layout *layout, const char *name, const char *file, uint32_t line,
-                        struct pp_buffer *out)
-{
-    pp_buffer_printf(out, "  %s", name);
-    if (*file) {
-        size_t columns = PP_MIN(columns_of(name, strlen(name)), layout->name_columns);
-        pp_buffer_printf(out, "%*s  %s", (int)(layout->name_columns - columns), "", file);
-        if (line)
-            pp_buffer_printf(out, ":%" PRIu32, line);
-    }
-    pp_buffer_printf(out, "\n");
-}
-
-static void write_share(const struct pp_row *row, struct pp_buffer *out)
-{
-    struct pp_share share = in_percent(row->share);
-    pp_buffer_printf(out, "%6.2f%%%c %6.2f - %6.2f", share.value, row->from_polling ? '*' : ' ', share.low,
-                     share.high);
-}
-
-static void write_place_of(const struct layout *layout, const struct pp_row *row, struct pp_buffer *out)
-{
-    if (layout->grouping == PP_BY_FILE && row->kind == PP_ROW_CODE)
-        write_place(layout, *row->file ? row->file : "[no file]", "", 0, out);
-    else
-        write_place(layout, row->name, base_name(row->file), layout->grouping == PP_BY_LINE ? row->line : 0,
-                    out);
-}
-
-static void write_place_titles(const struct layout *layout, struct pp_buffer *out)
-{
-    const char *place_title = layout->grouping == PP_BY_LINE ? layout->line_title : "File";
-    if (layout->grouping == PP_BY_FILE)
-        write_place(layout, place_title, "", 0, out);
-    else
-        write_place(layout, "Function", layout->has_files ? place_title : "", 0, out);
-}
-
-static void write_rows(const struct layout *layout, const struct pp_summary *summary, struct pp_buffer *out)
-{
-    pp_buffer_printf(out, "%7s  %15s  %*s", "Share", "95% interval", layout->samples_columns, "Samples");
-    write_place_titles(layout, out);
-    for (const struct pp_row *row = summary->rows; row < summary->rows + summary->row_count; row++) {
-        write_share(row, out);
-        pp_buffer_printf(out, "  %*s", layout->samples_columns, pp_grouped(row->samples).text);
-        write_place_of(layout, row, out);
-    }
-}
-
-static struct pp_figure core_label(const struct pp_summary *core)
-{
-    struct pp_figure label;
-    snprintf(label.text, sizeof label.text, "Core %u", core->core_index);
-    return label;
-}
-
-static void write_rows_side_by_side(const struct layout *layout, const struct pp_summary *summaries,
-                                    struct pp_buffer *out)
-{
-    size_t core_count = 0;
-    for (const struct pp_summary *core = summaries; core; core = core->next_core)
-        pp_buffer_printf(out, "%s%7s  %15s", core_count++ ? "  " : "", core_label(core).text, "95% interval");
-    write_place_titles(layout, out);
-    size_t count = 0;
-    struct pp_core_row *rows = pp_core_rows(summaries, &count);
-    out->out_of_memory |= !rows;
-    for (size_t i = 0; rows && i < count; i++) {
-        for (size_t core = 0; core < core_count; core++) {
-            pp_buffer_printf(out, "%s", core ? "  " : "");
-            if (rows[i].by_core[core])
-                write_share(rows[i].by_core[core], out);
-            else
-                pp_buffer_printf(out, "%7s  %15s", "-", "");
-        }
-        write_place_of(layout, rows[i].largest, out);
-    }
-    free(rows);
-}
-
-static void write_table(const struct pp_summary *summary, struct pp_buffer *out)
-{
-    if (!summary->row_count && !summary->next_core) {
-        pp_buffer_printf(out, "%s\n",
-                         summary->samples.total ? "The core was asleep in every sample." : "No samples.");
-        return;
-    }
-    struct layout layout = lay_out(summary);
-    if (summary->context.kind)
-        pp_buffer_printf(out, "Shares are of the time %sin %s.\n", summary->options.awake ? "awake " : "",
-                         pp_context_title(&summary->context));
-    else if (summary->options.awake)
-        pp_buffer_printf(out, "Shares are of the time awake.\n");
-    if (summary->next_core)
-        write_rows_side_by_side(&layout, summary, out);
-    else
-        write_rows(&layout, summary, out);
-    if (layout.has_polled_shares)
-        pp_buffer_printf(out, "\n* From the polled samples, because SWO samples alias here.\n");
 }
 
 static void write_parts(const struct pp_summary *summaries, struct pp_buffer *out)
@@ -402,7 +229,7 @@ bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_
     for (const struct pp_summary *core = summary; sampled && core; core = core->next_core) {
         if (summary->next_core) {
             pp_buffer_printf(out, "\n");
-            write_core(core, "Core", core_label(core).text + strlen("Core "), out);
+            write_core(core, "Core", pp_grouped(core->core_index).text, out);
         }
         write_samples(core, out);
         write_loss(core, out);
@@ -415,7 +242,7 @@ bool pp_export_text(const struct pp_summary *summary, struct pp_buffer *out, pp_
         pp_buffer_printf(out, "%s", sampled ? "\n" : "");
     }
     if (sampled)
-        write_table(summary, out);
+        pp_text_hotspots(summary, out);
     write_parts(summary, out);
     return !out->out_of_memory || pp_fail_memory(err);
 }

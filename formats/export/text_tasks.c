@@ -4,7 +4,8 @@
 
 static void write_share(struct pp_share share, struct pp_buffer *out)
 {
-    pp_buffer_printf(out, "%6.2f%% %6.2f - %6.2f", 100 * share.value, 100 * share.low, 100 * share.high);
+    struct pp_share percent = pp_in_percent(share);
+    pp_buffer_printf(out, "%6.2f%% %6.2f - %6.2f", percent.value, percent.low, percent.high);
 }
 
 static void write_times(const struct pp_task_row *row, uint32_t clock_hz, struct pp_buffer *out)
