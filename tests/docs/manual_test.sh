@@ -38,7 +38,7 @@ test_the_index_has_every_page() {
     comm -23 <(pages | grep -v README.md) <(links README.md | sort -u) | expect_none "the README does not list those"
 }
 
-# Also the pages that the code and its messages name.
+# Also the pages that the code and its messages name. A word in capitals is a placeholder.
 test_named_files_exist() {
     local page path folders=(api base bench configs formats probe profile protocols scripts sim symbols targets tests ui)
     {
@@ -46,7 +46,7 @@ test_named_files_exist() {
             prose "$page"
         done | grep -Po "\`\K($(IFS='|' && echo "${folders[*]}"))/[\w./-]*(?=\`)"
         (cd "$SOURCE_DIR" && grep -rhoP '\bdocs/[\w/-]+\.md' "${folders[@]}")
-    } | sort -u >paths
+    } | grep -Ev '[A-Z]{3}' | sort -u >paths
     expect_text paths docs/chips.md
     while read -r path; do
         [[ -e $SOURCE_DIR/$path ]] || echo "$path"
