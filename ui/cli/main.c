@@ -54,7 +54,7 @@ static void describe_program(struct pp_buffer *help)
         pp_buffer_printf(help, "  %-7s %-20s %s\n", command->name, command->operands, command->purpose);
     pp_buffer_printf(help,
                      "\nExamples:\n"
-                     "  probeprof --target stm32f103 app.elf      through an OpenOCD that is running\n"
+                     "  probeprof app.elf      through the USB probe, or an OpenOCD that is running\n"
                      "  probeprof app.elf -f interface/stlink-dap.cfg -f target/stm32f1x.cfg\n"
                      "  probeprof record app.elf --duration 10s -o run.ppr\n"
                      "  probeprof report run.ppr --format json\n\n"
