@@ -7,13 +7,6 @@ pp_library(pp_formats
         input.c
         input_kind.c
         input_stream.c
-        recording.c
-        recording_chunk.c
-        recording_events.c
-        recording_fields.c
-        recording_names.c
-        recording_read.c
-        recording_state.c
         import/annotations.c
         import/archive.c
         import/cells.c
@@ -44,6 +37,13 @@ pp_library(pp_formats
         import/trace_import.c
         import/uart_csv.c
         import/vcd.c
+        recording/chunk.c
+        recording/events.c
+        recording/fields.c
+        recording/names.c
+        recording/read.c
+        recording/state.c
+        recording/write.c
     LINK pp_base pp_protocols pp_symbols PkgConfig::JANSSON PkgConfig::ZSTD PkgConfig::ZIP)
 
 add_subdirectory(export)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "formats/recording_chunk.h"
+#include "formats/recording/chunk.h"
 #include "tests/formats/inputs.h"
 
 enum {

@@ -3,8 +3,8 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
-#include "formats/recording_chunk.h"
-#include "formats/recording_events.h"
+#include "formats/recording/chunk.h"
+#include "formats/recording/events.h"
 #include "tests/formats/every_kind.h"
 #include "tests/formats/inputs.h"
 #include "tests/fuzz/report.h"

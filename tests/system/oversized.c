@@ -6,8 +6,8 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
-#include "formats/recording_chunk.h"
-#include "formats/recording_events.h"
+#include "formats/recording/chunk.h"
+#include "formats/recording/events.h"
 #include "tests/formats/wave_files.h"
 
 enum {

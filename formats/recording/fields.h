@@ -1,4 +1,4 @@
-/* recording_fields.h: the numbers and strings inside a recording's chunks. */
+/* fields.h: the numbers and strings inside a recording's chunks. */
 #pragma once
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
-/* recording_chunk.h: the container of a recording: its header, and checked, compressed chunks. */
+/* chunk.h: the container of a recording: its header, and checked, compressed chunks. */
 #pragma once
 #include <zstd.h>
 
 #include "formats/input_stream.h"
-#include "formats/recording_fields.h"
+#include "formats/recording/fields.h"
 
 enum {
     PP_CHUNK_MAX_BYTES = 16 * 1024 * 1024, /* Packed or not. */

@@ -1,7 +1,7 @@
-/* recording_events.h: batches of events as the columns of a chunk, which compress far better than rows. */
+/* events.h: batches of events as the columns of a chunk, which compress far better than rows. */
 #pragma once
 #include "base/event_list.h"
-#include "formats/recording_fields.h"
+#include "formats/recording/fields.h"
 
 enum {
     PP_CHUNK_MAX_EVENTS = 128 * 1024,

@@ -1,8 +1,8 @@
-/* recording_names.h: what a recording keeps of the firmware: the ELFs' identity, and the names of sampled
+/* names.h: what a recording keeps of the firmware: the ELFs' identity, and the names of sampled
  * PCs. */
 #pragma once
 #include "formats/recording.h"
-#include "formats/recording_fields.h"
+#include "formats/recording/fields.h"
 
 struct pp_name_writer;
 

@@ -1,4 +1,4 @@
-/* recording_state.h: the events that stay in force: clock, period, settings, warnings, regions and an open
+/* state.h: the events that stay in force: clock, period, settings, warnings, regions and an open
  * gap. Every chunk restates them, so that they outlive a damaged one. */
 #pragma once
 #include "base/event_list.h"

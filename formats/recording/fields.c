@@ -1,4 +1,4 @@
-#include "formats/recording_fields.h"
+#include "formats/recording/fields.h"
 
 #include <string.h>
 

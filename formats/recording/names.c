@@ -1,4 +1,4 @@
-#include "formats/recording_names.h"
+#include "formats/recording/names.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "formats/recording_chunk.h"
+#include "formats/recording/chunk.h"
 
 #include <stdlib.h>
 #include <string.h>

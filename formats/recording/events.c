@@ -1,4 +1,4 @@
-#include "formats/recording_events.h"
+#include "formats/recording/events.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "formats/recording_state.h"
+#include "formats/recording/state.h"
 
 #include <string.h>
 

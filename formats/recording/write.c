@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "formats/recording_chunk.h"
-#include "formats/recording_events.h"
-#include "formats/recording_names.h"
-#include "formats/recording_state.h"
+#include "formats/recording/chunk.h"
+#include "formats/recording/events.h"
+#include "formats/recording/names.h"
+#include "formats/recording/state.h"
 
 enum {
     CHUNK_SPAN_NS = 500 * 1000 * 1000,

@@ -3,9 +3,9 @@
 
 #include "base/warning.h"
 #include "formats/input_reader.h"
-#include "formats/recording_chunk.h"
-#include "formats/recording_events.h"
-#include "formats/recording_names.h"
+#include "formats/recording/chunk.h"
+#include "formats/recording/events.h"
+#include "formats/recording/names.h"
 
 struct playback {
     struct pp_chunk_reader chunks;
