@@ -5,6 +5,7 @@ source "$(dirname "$0")/lib.sh"
 # shellcheck source=desk.sh
 source "$HERE/desk.sh"
 
+BASICS='getting-started|commands|live-view|extending'
 E200='e200'
 AM275X='am275x'
 FEATURES='interrupts|tasks-and-variables|stacks-and-branches|counters'
@@ -110,6 +111,10 @@ run_pages() {
     ((failures == 0)) || fail "$failures of the commands"
 }
 
+test_of_the_basics() {
+    run_pages "/($BASICS)\.md"
+}
+
 test_of_the_e200() {
     run_pages "$E200"
 }
@@ -127,7 +132,7 @@ test_on_files() {
 }
 
 test_of_all_other_pages() {
-    run_pages -v "$E200|$AM275X|/($FEATURES|$FILES)\.md"
+    run_pages -v "$E200|$AM275X|/($BASICS|$FEATURES|$FILES)\.md"
 }
 
 run_test "$@"
