@@ -1,6 +1,7 @@
 /* bytes.h: little-endian fields in byte buffers. */
 #pragma once
 #include <stdint.h>
+#include <string.h>
 
 static inline uint16_t pp_get_le16(const uint8_t *bytes)
 {
@@ -31,6 +32,7 @@ static inline void pp_put_le32(uint8_t *bytes, uint32_t value)
 
 static inline void pp_put_le64(uint8_t *bytes, uint64_t value)
 {
-    pp_put_le32(bytes, (uint32_t)value);
-    pp_put_le32(bytes + 4, (uint32_t)(value >> 32));
+    /* GCC would turn two of these in a row into shifts of single bytes. */
+    uint64_t ordered = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? value : __builtin_bswap64(value);
+    memcpy(bytes, &ordered, sizeof ordered);
 }

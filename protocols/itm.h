@@ -58,16 +58,17 @@ static inline bool pp_itm_is_exception(uint32_t value)
     return value & 0x3000 && !(value & 0x8E00);
 }
 
-/* The size of the whole, valid samples that `bytes` begins with; much quicker than parsing them. */
+/* The size of the valid samples that `bytes` begins with, or of most of them; much quicker than parsing. */
 static inline size_t pp_itm_measure_samples(const uint8_t *bytes, size_t size)
 {
-    for (size_t at = 0;;) {
-        if (size - at >= PP_ITM_PC_BYTES && bytes[at] == PP_ITM_HEADER_PC &&
-            pp_itm_is_pc(pp_get_le32(bytes + at + 1)))
-            at += PP_ITM_PC_BYTES;
-        else if (size - at >= PP_ITM_SLEEP_BYTES && pp_get_le16(bytes + at) == PP_ITM_HEADER_SLEEP)
-            at += PP_ITM_SLEEP_BYTES;
+    const uint8_t *next = bytes;
+    for (const uint8_t *end = bytes + size; end - next >= PP_ITM_PC_BYTES;) {
+        if (__builtin_expect(next[0] == PP_ITM_HEADER_PC, 1) && pp_itm_is_pc(pp_get_le32(next + 1)))
+            next += PP_ITM_PC_BYTES;
+        else if (pp_get_le16(next) == PP_ITM_HEADER_SLEEP)
+            next += PP_ITM_SLEEP_BYTES;
         else
-            return at;
+            break;
     }
+    return (size_t)(next - bytes);
 }

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
+#include "base/event_word.h"
 #include "protocols/itm_evidence.h"
 
 enum {
@@ -115,14 +116,17 @@ size_t pp_itm_output_samples(struct pp_itm_output *output, struct pp_trace_bytes
     struct pp_event *first = list->events + list->count;
     struct pp_event *restrict event = first;
     uint64_t time_ns = output->time_ns;
+    struct pp_pc_range main = output->filter.main;
     size_t sleeps = 0;
     while (next <= last) {
         uint32_t pc = pp_get_le32(next + 1);
-        if (next[0] == PP_ITM_HEADER_PC && pp_pc_filter_is_sure(&output->filter, pc)) {
-            *event++ = (struct pp_event){time_ns, pc, 1, PP_EVENT_SWO_PC, 0};
+        if (__builtin_expect(next[0] == PP_ITM_HEADER_PC, 1)) {
+            if (__builtin_expect(!pp_pc_range_has(main, pc), 0) && !pp_pc_filter_is_sure(&output->filter, pc))
+                break;
+            pp_event_put(event++, time_ns, pp_event_word(PP_EVENT_SWO_PC, pc, 1, 0));
             next += PP_ITM_PC_BYTES;
         } else if (pp_get_le16(next) == PP_ITM_HEADER_SLEEP) {
-            *event++ = (struct pp_event){time_ns, 0, 1, PP_EVENT_SWO_SLEEP, 0};
+            pp_event_put(event++, time_ns, pp_event_word(PP_EVENT_SWO_SLEEP, 0, 1, 0));
             next += PP_ITM_SLEEP_BYTES;
             sleeps++;
         } else {
@@ -156,24 +160,25 @@ static size_t read_stamp(const uint8_t *bytes, uint32_t *ticks)
 }
 
 /* Returns the evidence of the sample or exception packet at `*next`, and passes it; 0 if it is neither. */
-static unsigned read_likely(struct pp_itm_output *output, const uint8_t **next, struct pp_event *event)
+static unsigned read_likely(const struct pp_pc_filter *filter, uint64_t time_ns, const uint8_t **next,
+                            struct pp_event *event)
 {
     const uint8_t *bytes = *next;
     uint32_t word = pp_get_le32(bytes + 1);
-    if (bytes[0] == PP_ITM_HEADER_PC && pp_pc_filter_is_sure(&output->filter, word)) {
-        *event = (struct pp_event){output->time_ns, word, 1, PP_EVENT_SWO_PC, 0};
+    if (bytes[0] == PP_ITM_HEADER_PC && pp_pc_filter_is_sure(filter, word)) {
+        pp_event_put(event, time_ns, pp_event_word(PP_EVENT_SWO_PC, word, 1, 0));
         *next += PP_ITM_PC_BYTES;
         return PP_EVIDENCE_KNOWN_PC;
     }
     if (bytes[0] == PP_ITM_HEADER_EXCEPTION && pp_itm_is_exception(word)) {
-        *event = (struct pp_event){output->time_ns, word & EXCEPTION_NUMBER_BITS, word >> 12 & 3,
-                                   PP_EVENT_EXCEPTION, 0};
+        pp_event_put(event, time_ns,
+                     pp_event_word(PP_EVENT_EXCEPTION, word & EXCEPTION_NUMBER_BITS, word >> 12 & 3, 0));
         *next += 3;
         return PP_EVIDENCE_EXCEPTION;
     }
     if (pp_get_le16(bytes) != PP_ITM_HEADER_SLEEP)
         return 0;
-    *event = (struct pp_event){output->time_ns, 0, 1, PP_EVENT_SWO_SLEEP, 0};
+    pp_event_put(event, time_ns, pp_event_word(PP_EVENT_SWO_SLEEP, 0, 1, 0));
     *next += PP_ITM_SLEEP_BYTES;
     return PP_EVIDENCE_SLEEP;
 }
@@ -191,14 +196,15 @@ size_t pp_itm_output_stamped(struct pp_itm_output *output, const uint8_t *bytes,
         size_t events, samples, sleeps;
     } read = {.next = bytes}, believed = read;
     struct pp_event *events = list->events + list->count;
+    uint64_t time_ns = output->time_ns;
     for (unsigned evidence = 0; (size_t)(bytes + size - read.next) >= 2 * (size_t)PP_ITM_PC_BYTES;) {
         uint32_t ticks;
         size_t stamp_size = read_stamp(read.next, &ticks);
         if (stamp_size)
-            events[read.events++] =
-                (struct pp_event){output->time_ns, ticks, read.next[0] >> 4 & 3, PP_EVENT_TRACE_TIME, 0};
+            pp_event_put(&events[read.events++], time_ns,
+                         pp_event_word(PP_EVENT_TRACE_TIME, ticks, read.next[0] >> 4 & 3, 0));
         read.next += stamp_size;
-        unsigned bits = read_likely(output, &read.next, &events[read.events++]);
+        unsigned bits = read_likely(&output->filter, time_ns, &read.next, &events[read.events++]);
         if (!bits)
             break;
         read.samples += bits != PP_EVIDENCE_EXCEPTION;

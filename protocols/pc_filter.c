@@ -15,10 +15,12 @@ void pp_pc_filter_init(struct pp_pc_filter *filter, struct pp_image code)
     memset(filter, 0, sizeof *filter);
     filter->code = code;
     for (size_t i = 0; i < code.count; i++) {
-        if (code.segments[i].size > filter->main_size) {
-            filter->main_start = code.segments[i].run_address;
-            filter->main_size = code.segments[i].size;
-        }
+        const struct pp_segment *segment = &code.segments[i];
+        uint32_t skipped = segment->run_address & 1;
+        struct pp_pc_range range = {segment->run_address + skipped,
+                                    (uint32_t)(((uint64_t)segment->size + 1 - skipped) / 2)};
+        if (range.halfwords > filter->main.halfwords)
+            filter->main = range;
     }
 }
 

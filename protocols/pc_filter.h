@@ -20,10 +20,14 @@ struct pp_code_area {
     size_t parked_count;
 };
 
+struct pp_pc_range {
+    uint32_t start, halfwords;
+};
+
 /* Open to view only so that pp_pc_filter_is_sure can be inlined. */
 struct pp_pc_filter {
     struct pp_image code;
-    uint32_t main_start, main_size; /* The largest segment. */
+    struct pp_pc_range main; /* The largest segment. */
     bool seen_damage;
     struct pp_code_area areas[PP_MAX_AREAS];
     size_t area_count;
@@ -38,11 +42,18 @@ struct pp_pc_ruling {
 
 void pp_pc_filter_init(struct pp_pc_filter *filter, struct pp_image code);
 
+/* The rotation sends odd addresses out of range. */
+static inline bool pp_pc_range_has(struct pp_pc_range range, uint32_t pc)
+{
+    uint32_t offset = pc - range.start;
+    return (offset >> 1 | offset << 31) < range.halfwords;
+}
+
 /* Whether the PC is believed and has nothing to teach, so that it need not be offered. */
 static inline bool pp_pc_filter_is_sure(const struct pp_pc_filter *filter, uint32_t pc)
 {
-    return !(pc & 1) && (pc - filter->main_start < filter->main_size ||
-                         filter->weights[pc >> PP_AREA_SHIFT] == PP_AREA_FULL_WEIGHT);
+    return pp_pc_range_has(filter->main, pc) ||
+           (!(pc & 1) && filter->weights[pc >> PP_AREA_SHIFT] == PP_AREA_FULL_WEIGHT);
 }
 
 bool pp_pc_filter_knows(const struct pp_pc_filter *filter, uint32_t pc);

@@ -1,18 +1,12 @@
 #include "protocols/tpiu.h"
 
-#include <stdbool.h>
 #include <string.h>
-
-#include "base/bytes.h"
 
 enum {
     FILLER = 0x7FFF,
     SYNC_WORD = 0x7FFFFFFF,
     FLAGS_AT = PP_TPIU_FRAME_BYTES - 1,
 };
-
-/* Bit 0 of each even byte of a 64-bit word. */
-#define ID_MARKS UINT64_C(0x0001000100010001)
 
 static bool is_defined(uint8_t id)
 {
@@ -48,31 +42,14 @@ static enum pp_tpiu_type unpack(const uint8_t *bytes, uint8_t id, struct pp_tpiu
     return PP_TPIU_FRAME;
 }
 
-/* Moves four flags to where ID_MARKS has its bits. */
-static uint64_t spread_flags(unsigned flags)
-{
-    return (flags & 0xF) * UINT64_C(0x0000200040008001) & ID_MARKS;
-}
-
-/* The fast path, for a busy link: a frame that holds nothing but data. */
-static bool unpack_only_data(const uint8_t *bytes, uint8_t id, struct pp_tpiu_frame *frame)
-{
-
-    uint64_t low = pp_get_le64(bytes), high = pp_get_le64(bytes + 8);
-    if ((low | high) & ID_MARKS)
-        return false;
-    pp_put_le64(frame->data, low | spread_flags(bytes[FLAGS_AT]));
-    pp_put_le64(frame->data + 8, high | spread_flags(bytes[FLAGS_AT] >> 4));
-    frame->runs[0] = (struct pp_tpiu_run){id, 0, FLAGS_AT};
-    frame->run_count = 1;
-    frame->wire_size = PP_TPIU_FRAME_BYTES;
-    return true;
-}
-
 static enum pp_tpiu_type parse(const uint8_t *bytes, size_t size, uint8_t id, struct pp_tpiu_frame *frame)
 {
-    if (size >= PP_TPIU_FRAME_BYTES && unpack_only_data(bytes, id, frame))
+    if (size >= PP_TPIU_FRAME_BYTES && pp_tpiu_unpack_data(bytes, frame->data)) {
+        frame->runs[0] = (struct pp_tpiu_run){id, 0, FLAGS_AT};
+        frame->run_count = 1;
+        frame->wire_size = PP_TPIU_FRAME_BYTES;
         return PP_TPIU_FRAME;
+    }
     if (size < 4)
         return PP_TPIU_INCOMPLETE;
     if (pp_get_le16(bytes) == FILLER || pp_get_le32(bytes) == SYNC_WORD) {

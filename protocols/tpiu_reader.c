@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/array.h"
+
 enum {
     SYNC_WORD_EVIDENCE = 24,
     /* In a quiet stream, frames that start some bytes early are just as sound. A burst starts with an ID. */
@@ -46,17 +48,16 @@ static bool take_run(struct pp_tpiu_reader *reader, const uint8_t *data, struct 
     return true;
 }
 
-static bool packets_continue(struct pp_tpiu_reader *reader, const struct pp_tpiu_step *step,
+/* `bytes` begin with the reader's partial packet, and what is left of them becomes the next. */
+static bool packets_continue(struct pp_tpiu_reader *reader, const uint8_t *bytes, size_t size,
                              struct pp_itm_evidence *evidence, const struct pp_pc_filter *filter)
 {
-    memcpy(reader->partial + reader->partial_size, step->itm, sizeof step->itm);
-    size_t size = reader->partial_size + step->itm_size;
     size_t at = 0;
     for (;;) {
-        at += evidence ? 0 : pp_itm_measure_samples(reader->partial + at, size - at);
-        if (at == size || (reader->partial[at] == PP_ITM_HEADER_PC && size - at < PP_ITM_PC_BYTES))
+        at += evidence ? 0 : pp_itm_measure_samples(bytes + at, size - at);
+        if (at == size || (bytes[at] == PP_ITM_HEADER_PC && size - at < PP_ITM_PC_BYTES))
             break;
-        struct pp_itm_packet packet = pp_itm_parse(reader->partial + at, size - at);
+        struct pp_itm_packet packet = pp_itm_parse(bytes + at, size - at);
         if (packet.type == PP_ITM_INVALID)
             return false;
         if (packet.type == PP_ITM_INCOMPLETE)
@@ -66,12 +67,13 @@ static bool packets_continue(struct pp_tpiu_reader *reader, const struct pp_tpiu
         at += packet.size;
     }
     reader->partial_size = (uint8_t)(size - at);
-    memmove(reader->partial, reader->partial + at, reader->partial_size);
+    memmove(reader->partial, bytes + at, reader->partial_size);
     return true;
 }
 
-void pp_tpiu_read(struct pp_tpiu_reader *reader, const uint8_t *bytes, size_t size, struct pp_tpiu_step *step,
-                  struct pp_itm_evidence *evidence, const struct pp_pc_filter *filter)
+/* Does not look at the ITM's packets. */
+static void unpack_step(struct pp_tpiu_reader *reader, const uint8_t *bytes, size_t size,
+                        struct pp_tpiu_step *step)
 {
     struct pp_tpiu_frame frame;
     pp_tpiu_parse(bytes, size, reader->id, &frame);
@@ -83,11 +85,57 @@ void pp_tpiu_read(struct pp_tpiu_reader *reader, const uint8_t *bytes, size_t si
         return;
 
     step->begins_with_id = frame.run_count > 1 && frame.runs[0].size == 0 && is_source(frame.runs[1].id);
-    bool sound = true;
     for (size_t i = step->begins_with_id; i < frame.run_count; i++)
-        sound &= take_run(reader, frame.data, frame.runs[i], step);
-    if (!sound || !packets_continue(reader, step, evidence, filter))
+        if (!take_run(reader, frame.data, frame.runs[i], step))
+            step->type = PP_TPIU_INVALID;
+}
+
+void pp_tpiu_read(struct pp_tpiu_reader *reader, const uint8_t *bytes, size_t size, struct pp_tpiu_step *step,
+                  struct pp_itm_evidence *evidence, const struct pp_pc_filter *filter)
+{
+    unpack_step(reader, bytes, size, step);
+    if (step->type != PP_TPIU_FRAME)
+        return;
+    memcpy(reader->partial + reader->partial_size, step->itm, sizeof step->itm);
+    if (!packets_continue(reader, reader->partial, reader->partial_size + step->itm_size, evidence, filter))
         step->type = PP_TPIU_INVALID;
+}
+
+bool pp_tpiu_read_many(struct pp_tpiu_reader *reader, const uint8_t *bytes, size_t size,
+                       struct pp_tpiu_steps *steps)
+{
+    struct pp_tpiu_reader ahead = *reader;
+    memcpy(steps->room, ahead.partial, sizeof ahead.partial);
+    uint8_t *first = steps->room + ahead.partial_size, *next = first;
+    size_t at = 0, last_wire_size = 0, last_itm_size = 0;
+    for (size = PP_MIN(size, PP_TPIU_MANY_BYTES); size - at >= PP_TPIU_FRAME_BYTES;) {
+        if (ahead.id == ahead.itm_id && ahead.itm_id && !ahead.discard &&
+            pp_tpiu_unpack_data(bytes + at, next)) {
+            last_wire_size = PP_TPIU_FRAME_BYTES;
+            last_itm_size = PP_TPIU_FRAME_BYTES - 1;
+        } else {
+            struct pp_tpiu_reader tried = ahead;
+            struct pp_tpiu_step step;
+            unpack_step(&tried, bytes + at, size - at, &step);
+            if (step.type == PP_TPIU_INCOMPLETE || step.type == PP_TPIU_INVALID || step.foreign_id)
+                break;
+            ahead = tried;
+            memcpy(next, step.itm, sizeof step.itm);
+            last_wire_size = step.wire_size;
+            last_itm_size = step.itm_size;
+        }
+        at += last_wire_size;
+        next += last_itm_size;
+    }
+    if (!packets_continue(&ahead, steps->room, (size_t)(next - steps->room), NULL, NULL))
+        return false;
+    *reader = ahead;
+    steps->wire_size = at - last_wire_size;
+    steps->itm = first;
+    steps->itm_size = (size_t)(next - first) - last_itm_size;
+    steps->last = (struct pp_tpiu_step){.wire_size = last_wire_size, .itm_size = last_itm_size};
+    memcpy(steps->last.itm, next - last_itm_size, last_itm_size);
+    return true;
 }
 
 /* Bytes read at the wrong offset name sources at random, and a chip has few. */

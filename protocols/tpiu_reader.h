@@ -33,6 +33,22 @@ struct pp_tpiu_step {
 void pp_tpiu_read(struct pp_tpiu_reader *reader, const uint8_t *bytes, size_t size, struct pp_tpiu_step *step,
                   struct pp_itm_evidence *evidence, const struct pp_pc_filter *filter);
 
+enum {
+    PP_TPIU_MANY_BYTES = 2048
+};
+
+struct pp_tpiu_steps {
+    size_t wire_size, itm_size; /* Of all but the last. */
+    const uint8_t *itm;
+    struct pp_tpiu_step last; /* Its `wire_size` is 0 if there were none. */
+    uint8_t room[PP_ITM_MAX_BYTES + PP_TPIU_FRAME_BYTES + PP_TPIU_MANY_BYTES];
+};
+
+/* The fast path: reads steps up to one that has another source's bytes, and checks their packets in one go.
+ * False, with the reader unchanged, if one of those is not sound. */
+bool pp_tpiu_read_many(struct pp_tpiu_reader *reader, const uint8_t *bytes, size_t size,
+                       struct pp_tpiu_steps *steps);
+
 struct pp_tpiu_fit {
     bool sound; /* To the end of the bytes. */
     size_t sound_bytes;

@@ -266,6 +266,25 @@ static bool follow(struct pp_tpiu_stream *stream, const struct pp_itm_output *ou
     return true;
 }
 
+/* False if it met damage, which `follow` must then find. */
+static bool follow_many(struct pp_tpiu_stream *stream, const struct pp_itm_output *output)
+{
+    struct pp_tpiu_steps steps;
+    if (!pp_tpiu_read_many(&stream->reader, stream->bytes + stream->position, stream->held - stream->position,
+                           &steps))
+        return false;
+    if (steps.last.wire_size == 0)
+        return true;
+    accept_latest(stream, output);
+    memcpy(stream->unpacked + stream->unpacked_size, steps.itm, steps.itm_size);
+    stream->unpacked_size += steps.itm_size;
+    stream->wire_bytes += steps.wire_size;
+    stream->itm_bytes += steps.itm_size;
+    stream->latest = steps.last;
+    stream->position += steps.wire_size + steps.last.wire_size;
+    return true;
+}
+
 static bool realign(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_output *output)
 {
     size_t position = stream->position;
@@ -305,8 +324,10 @@ static bool realign(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_out
 
 static void decode_held(struct pp_tpiu_stream *stream, bool ended, struct pp_itm_output *output)
 {
+    bool hurries = !output->is_timed;
     for (bool moving = true; moving && stream->position < stream->held;) {
         if (stream->state == PP_TPIU_FOLLOWING) {
+            hurries = hurries && follow_many(stream, output);
             moving = follow(stream, output);
             continue;
         }

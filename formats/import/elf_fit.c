@@ -3,7 +3,7 @@
 #include "base/warning.h"
 
 enum {
-    LOOKS_PER_STRIDE = 2048, /* After each so many, the stride between the samples looked at grows. */
+    LOOKS_PER_STRIDE = 512, /* After each so many, the stride between the samples looked at grows. */
     /* Another build puts about a quarter of the PCs inside instructions; damage, far less than this. */
     MISPLACED_PERCENT = 3,
     /* A boot ROM or a radio stack may take most of the time, but hardly all. */
