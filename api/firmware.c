@@ -43,7 +43,7 @@ static struct pp_symbols *load_recorded(const struct pp_recorded_elfs *recorded)
     for (size_t i = 0; symbols && i < recorded->count; i++) {
         const struct pp_recorded_elf *elf = &recorded->elfs[i];
         if (!pp_path_is_regular(elf->path) || !pp_symbols_add_elf(symbols, elf->path, NULL) ||
-            pp_symbols_elf(symbols, i)->code_hash != elf->code_hash) {
+            pp_symbols_code_hash(symbols, i) != elf->code_hash) {
             pp_symbols_free(symbols);
             return NULL;
         }

@@ -10,7 +10,8 @@ pp_library(pp_symbols
         debug_info.c
         disassembly.c
         elf_check.c
-        elf_file.c
+        elf_contents.c
+    elf_file.c
         functions.c
         line_header.c
         line_program.c

@@ -14,6 +14,7 @@
 
 enum {
     MAX_CALLS = 256, /* Inlined one within another. */
+    MAX_CLAIMS = 1 << 18,
 };
 
 /* The least misfit of a sequence at 0 that no function's entry vouches for. */
@@ -23,8 +24,14 @@ struct unit {
     uint32_t offset;
     Dwarf_Die die;
     struct pp_line_table lines;
-    struct pp_scopes *functions; /* NULL until they are asked for. */
-    bool has_discarded;
+    struct pp_scopes *functions, *outer_functions; /* NULL until they are asked for. */
+    bool has_lines, has_discarded;
+};
+
+/* Where a unit says that it has code. */
+struct claim {
+    uint32_t start, end;
+    size_t unit;
 };
 
 struct pp_debug_info {
@@ -33,8 +40,10 @@ struct pp_debug_info {
     Dwarf *dwarf;
     struct unit *units; /* Sorted by offset. */
     size_t unit_count, unit_capacity;
+    struct claim *claims;
+    size_t claim_count, claim_capacity;
     struct pp_line_index index;
-    bool loaded;
+    bool has_units, has_lines;
     const char *name_at_zero;
     uint32_t end_at_zero;
 };
@@ -57,8 +66,10 @@ void pp_debug_info_free(struct pp_debug_info *debug)
     for (size_t i = 0; i < debug->unit_count; i++) {
         pp_line_table_free(&debug->units[i].lines);
         pp_scopes_free(debug->units[i].functions);
+        pp_scopes_free(debug->units[i].outer_functions);
     }
     free(debug->units);
+    free(debug->claims);
     free(debug->index.rows);
     free(debug->index.sequences);
     dwarf_end(debug->dwarf);
@@ -172,6 +183,19 @@ static struct pp_reader section_reader(const struct pp_elf_file *file, const cha
     return reader;
 }
 
+static void add_claims(struct pp_debug_info *debug, struct unit *unit)
+{
+    Dwarf_Addr base = 0, low = 0, high = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(&unit->die, next, &base, &low, &high)) > 0;) {
+        if (debug->claim_count == MAX_CLAIMS)
+            return;
+        if (low > 1 && low < high && high <= UINT32_MAX &&
+            PP_RESERVE(debug->claims, debug->claim_capacity, debug->claim_count + 1))
+            debug->claims[debug->claim_count++] =
+                (struct claim){(uint32_t)low & debug->index.address_mask, (uint32_t)high, debug->unit_count};
+    }
+}
+
 static void add_unit(struct pp_debug_info *debug, const struct pp_line_sections *sections, Dwarf_Off offset)
 {
     struct unit unit = {.offset = (uint32_t)offset};
@@ -180,9 +204,9 @@ static void add_unit(struct pp_debug_info *debug, const struct pp_line_sections 
         return;
     Dwarf_Attribute attribute;
     Dwarf_Word table = 0;
-    if (dwarf_formudata(dwarf_attr(&unit.die, DW_AT_stmt_list, &attribute), &table) == 0 &&
-        pp_line_table_read(&unit.lines, sections, table))
-        pp_line_table_run(&unit.lines, debug->unit_count, &debug->index);
+    unit.has_lines = dwarf_formudata(dwarf_attr(&unit.die, DW_AT_stmt_list, &attribute), &table) == 0 &&
+                     pp_line_table_read(&unit.lines, sections, table);
+    add_claims(debug, &unit);
     debug->units[debug->unit_count++] = unit;
 }
 
@@ -193,11 +217,11 @@ Dwarf *pp_debug_info_dwarf(struct pp_debug_info *debug)
     return debug->dwarf;
 }
 
-static void load(struct pp_debug_info *debug)
+static void load_units(struct pp_debug_info *debug)
 {
-    if (debug->loaded)
+    if (debug->has_units)
         return;
-    debug->loaded = true;
+    debug->has_units = true;
     if (!pp_debug_info_dwarf(debug))
         return;
     const struct pp_line_sections sections = {
@@ -211,13 +235,25 @@ static void load(struct pp_debug_info *debug)
          dwarf_nextcu(debug->dwarf, offset, &next, &header_size, NULL, NULL, NULL) == 0 && next > offset;
          offset = next)
         add_unit(debug, &sections, offset + header_size);
+    PP_SORT_BY_ADDRESS(debug->claims, debug->claim_count);
+}
+
+static void load_lines(struct pp_debug_info *debug)
+{
+    if (debug->has_lines)
+        return;
+    debug->has_lines = true;
+    load_units(debug);
+    for (size_t i = 0; i < debug->unit_count; i++)
+        if (debug->units[i].has_lines)
+            pp_line_table_run(&debug->units[i].lines, i, &debug->index);
     PP_SORT_BY_ADDRESS(debug->index.sequences, debug->index.sequence_count);
     drop_discarded_sequences(debug);
 }
 
 static const struct pp_line_sequence *sequence_at(struct pp_debug_info *debug, uint32_t address)
 {
-    load(debug);
+    load_lines(debug);
     const struct pp_line_sequence *sequences = debug->index.sequences;
     size_t after = PP_COUNT_UP_TO(sequences, debug->index.sequence_count, address);
     for (size_t i = after; i > 0 && sequences[i - 1].start == sequences[after - 1].start; i--)
@@ -307,12 +343,35 @@ size_t pp_debug_info_locate(struct pp_debug_info *debug, uint32_t address, const
     return count;
 }
 
+/* A short cut past the line tables, for a table of functions. Claims can be wrong, so the entry that one
+ * leads to must have the function's start and name. */
+static struct pp_scope *claimed_scope(struct pp_debug_info *debug, const struct pp_function *function)
+{
+    load_units(debug);
+    size_t after = PP_COUNT_UP_TO(debug->claims, debug->claim_count, function->start);
+    if (after == 0 || function->start >= debug->claims[after - 1].end)
+        return NULL;
+    struct unit *unit = &debug->units[debug->claims[after - 1].unit];
+    if (!unit->outer_functions)
+        unit->outer_functions = pp_outer_scopes_of_unit(&unit->die, debug->index.address_mask);
+    struct pp_scope *scope = pp_scopes_at(unit->outer_functions, function->start);
+    return scope && scope->start == function->start && is_named(function->linker_name, pp_scope_name(scope))
+               ? scope
+               : NULL;
+}
+
+static struct pp_scope *scope_of(struct pp_debug_info *debug, const struct pp_function *function)
+{
+    struct pp_scope *scope = claimed_scope(debug, function);
+    const struct pp_line_sequence *sequence = scope ? NULL : sequence_at(debug, function->start);
+    return sequence ? pp_scopes_at(functions_of(debug, &debug->units[sequence->unit]), function->start)
+                    : scope;
+}
+
 struct pp_location pp_debug_info_origin(struct pp_debug_info *debug, const struct pp_function *function)
 {
     struct pp_location origin = {"", "", 0};
-    const struct pp_line_sequence *sequence = sequence_at(debug, function->start);
-    struct pp_scope *scope =
-        sequence ? pp_scopes_at(functions_of(debug, &debug->units[sequence->unit]), function->start) : NULL;
+    struct pp_scope *scope = scope_of(debug, function);
     if (scope)
         origin = place_of(debug, scope, DW_AT_decl_file, DW_AT_decl_line);
     if (origin.line == 0 || !origin.file[0]) {
@@ -328,7 +387,7 @@ void pp_debug_info_functions(struct pp_debug_info *debug,
                              void (*visit)(void *context, const char *name, uint32_t start, uint32_t end),
                              void *context)
 {
-    load(debug);
+    load_lines(debug);
     for (size_t i = 0; i < debug->unit_count; i++) {
         const struct pp_scopes *functions = functions_of(debug, &debug->units[i]);
         for (size_t j = 0; functions && j < functions->count; j++) {

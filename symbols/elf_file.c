@@ -4,52 +4,15 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "base/os/file.h"
-#include "base/os/path.h"
 #include "base/text.h"
 #include "symbols/elf_check.h"
+#include "symbols/elf_contents.h"
 #include "symbols/elf_tables.h"
 #include "symbols/search.h"
 
 enum {
-    MAX_FILE_MB = 512,
     SECTION_FLAG_VLE = 0x10000000, /* SHF_PPC_VLE, of the Power Architecture 32-bit embedded ABI. */
 };
-
-static bool read_contents(struct pp_elf_file *file, struct pp_file *input, pp_error *err)
-{
-    uint8_t start[64];
-    size_t got = 0;
-    if (!pp_file_read_at(input, 0, start, sizeof start, &got, err) ||
-        !pp_elf_check_start(file->short_path, start, got, err))
-        return false;
-
-    uint64_t size = pp_file_size(input);
-    if (size > (uint64_t)MAX_FILE_MB << 20) {
-        pp_fail(err, PP_E_UNSUPPORTED, "%s is larger than %d MB", file->short_path, MAX_FILE_MB);
-        return pp_hint(err,
-                       "make a smaller copy with `objcopy --compress-debug-sections` or `--strip-debug`");
-    }
-    file->bytes = malloc((size_t)size + 1);
-    if (!file->bytes)
-        return pp_fail_memory(err);
-    return pp_file_read(input, file->bytes, (size_t)size, &file->size, err);
-}
-
-static bool read_file(struct pp_elf_file *file, const char *path, pp_error *err)
-{
-    if (pp_path_exists(path) && !pp_path_is_regular(path)) {
-        pp_fail(err, PP_E_FORMAT, "%s is %s, not an ELF file", file->short_path,
-                pp_path_is_folder(path) ? "a folder" : "a pipe or device");
-        return pp_hint(err, "pass the file that the linker wrote");
-    }
-    struct pp_file *input = pp_file_open(path, err);
-    if (!input)
-        return pp_path_exists(path) ? false : pp_hint(err, "check the path, and that the firmware is built");
-    bool ok = read_contents(file, input, err);
-    pp_file_close(input);
-    return ok;
-}
 
 /* By place in the file, not by address: Keil puts sections that run far apart into one segment. */
 static uint32_t load_address(Elf *elf, const Elf32_Shdr *section)
@@ -126,7 +89,7 @@ static uint64_t hash_bytes(uint64_t hash, const uint8_t *bytes, size_t size)
     return hash;
 }
 
-static uint64_t hash_code(const struct pp_elf_file *file)
+uint64_t pp_elf_file_code_hash(const struct pp_elf_file *file)
 {
     uint64_t hash = UINT64_C(0xCBF29CE484222325);
     for (size_t i = 0; i < file->segment_count; i++) {
@@ -142,9 +105,9 @@ static uint64_t hash_code(const struct pp_elf_file *file)
 static bool load(struct pp_elf_file *file, const char *path, pp_error *err)
 {
     file->short_path = pp_elf_short_path(file->path);
-    if (!read_file(file, path, err))
-        return false;
     elf_version(EV_CURRENT);
+    if (!pp_elf_read_contents(file, path, err))
+        return false;
     file->elf = elf_memory((char *)file->bytes, file->size);
     if (!pp_elf_check_headers(file->short_path, file->elf, file->size, err))
         return false;
@@ -156,10 +119,7 @@ static bool load(struct pp_elf_file *file, const char *path, pp_error *err)
         .big_endian = file->header->e_ident[EI_DATA] == ELFDATA2MSB,
         .has_lines = pp_elf_file_debug_section(file, "line") && pp_elf_file_debug_section(file, "info"),
     };
-    if (!read_sections(file, err))
-        return false;
-    file->identity.code_hash = hash_code(file);
-    return true;
+    return read_sections(file, err);
 }
 
 struct pp_elf_file *pp_elf_file_open(const char *path, pp_error *err)

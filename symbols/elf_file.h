@@ -23,9 +23,10 @@ struct pp_elf_file {
     size_t size;
 };
 
-/* Reads the whole file, so that a rebuild during the run cannot change what is looked up later. */
 struct pp_elf_file *pp_elf_file_open(const char *path, pp_error *err);
 void pp_elf_file_close(struct pp_elf_file *file);
+
+uint64_t pp_elf_file_code_hash(const struct pp_elf_file *file);
 
 /* The section called ".debug_" `name`, or ".zdebug_" `name`; NULL if it is absent or empty. */
 Elf_Scn *pp_elf_file_debug_section(const struct pp_elf_file *file, const char *name);

@@ -45,7 +45,7 @@ static bool may_hold(int tag, int wanted)
     }
 }
 
-static struct pp_scopes *collect(Dwarf_Die *parent, int wanted, uint32_t address_mask)
+static struct pp_scopes *collect(Dwarf_Die *parent, int wanted, bool within_functions, uint32_t address_mask)
 {
     struct pp_scopes *scopes = calloc(1, sizeof *scopes);
     if (!scopes)
@@ -63,7 +63,8 @@ static struct pp_scopes *collect(Dwarf_Die *parent, int wanted, uint32_t address
             int tag = dwarf_tag(die);
             if (tag == wanted)
                 add_ranges(scopes, die);
-            if (may_hold(tag, wanted) && depth < MAX_NESTING && dwarf_child(die, &path[depth]) == 0) {
+            if (may_hold(tag, wanted) && (within_functions || tag != DW_TAG_subprogram) &&
+                depth < MAX_NESTING && dwarf_child(die, &path[depth]) == 0) {
                 depth++;
                 continue;
             }
@@ -79,7 +80,12 @@ static struct pp_scopes *collect(Dwarf_Die *parent, int wanted, uint32_t address
 
 struct pp_scopes *pp_scopes_of_unit(Dwarf_Die *unit, uint32_t address_mask)
 {
-    return collect(unit, DW_TAG_subprogram, address_mask);
+    return collect(unit, DW_TAG_subprogram, true, address_mask);
+}
+
+struct pp_scopes *pp_outer_scopes_of_unit(Dwarf_Die *unit, uint32_t address_mask)
+{
+    return collect(unit, DW_TAG_subprogram, false, address_mask);
 }
 
 void pp_scopes_free(struct pp_scopes *scopes) /* NOLINT(misc-no-recursion): as deep as the inlining. */
@@ -104,7 +110,7 @@ struct pp_scope *pp_scopes_at(const struct pp_scopes *scopes, uint32_t address)
 struct pp_scope *pp_scope_inlined_at(struct pp_scope *scope, uint32_t address, uint32_t address_mask)
 {
     if (!scope->inlined)
-        scope->inlined = collect(&scope->die, DW_TAG_inlined_subroutine, address_mask);
+        scope->inlined = collect(&scope->die, DW_TAG_inlined_subroutine, false, address_mask);
     return pp_scopes_at(scope->inlined, address);
 }
 

@@ -18,6 +18,9 @@ struct pp_scopes {
 
 /* The functions of a unit. NULL if memory ran out. */
 struct pp_scopes *pp_scopes_of_unit(Dwarf_Die *unit, uint32_t address_mask);
+
+/* The same, much sooner, without those that are defined inside another. */
+struct pp_scopes *pp_outer_scopes_of_unit(Dwarf_Die *unit, uint32_t address_mask);
 void pp_scopes_free(struct pp_scopes *scopes);
 
 /* NULL if none holds the address, or if `scopes` is NULL. */

@@ -221,12 +221,24 @@ size_t pp_symbols_elf_count(const struct pp_symbols *symbols)
     return count;
 }
 
-const struct pp_elf_identity *pp_symbols_elf(const struct pp_symbols *symbols, size_t index)
+static const struct pp_elf_file *file_at(const struct pp_symbols *symbols, size_t index)
 {
     const struct module *module = symbols->modules;
     for (; module && index > 0; index--)
         module = module->next;
-    return module ? &module->file->identity : NULL;
+    return module ? module->file : NULL;
+}
+
+const struct pp_elf_identity *pp_symbols_elf(const struct pp_symbols *symbols, size_t index)
+{
+    const struct pp_elf_file *file = file_at(symbols, index);
+    return file ? &file->identity : NULL;
+}
+
+uint64_t pp_symbols_code_hash(const struct pp_symbols *symbols, size_t index)
+{
+    const struct pp_elf_file *file = file_at(symbols, index);
+    return file ? pp_elf_file_code_hash(file) : 0;
 }
 
 struct pp_image pp_symbols_image(const struct pp_symbols *symbols)

@@ -27,7 +27,6 @@ struct pp_location {
 
 struct pp_elf_identity {
     const char *path;
-    uint64_t code_hash; /* Of the executable segments and their addresses. */
     uint16_t machine;   /* The ELF header's e_machine. */
     bool big_endian, has_lines;
 };
@@ -47,6 +46,9 @@ bool pp_symbols_add_elf(struct pp_symbols *symbols, const char *path, pp_error *
 
 size_t pp_symbols_elf_count(const struct pp_symbols *symbols);
 const struct pp_elf_identity *pp_symbols_elf(const struct pp_symbols *symbols, size_t index);
+
+/* Of an ELF's executable segments and their addresses. It is worked out at each call. */
+uint64_t pp_symbols_code_hash(const struct pp_symbols *symbols, size_t index);
 
 /* The code of every ELF. Valid until another is added. */
 struct pp_image pp_symbols_image(const struct pp_symbols *symbols);

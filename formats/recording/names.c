@@ -33,7 +33,7 @@ void pp_names_put_elfs(struct pp_buffer *out, const struct pp_symbols *symbols)
         char path[PP_PATH_SIZE];
         pp_path_absolute(path, elf->path);
         pp_put_string(out, path);
-        pp_put_number(out, elf->code_hash);
+        pp_put_number(out, pp_symbols_code_hash(symbols, i));
         pp_put_number(out, elf->machine);
         pp_put_number(out, (unsigned)elf->big_endian | (unsigned)elf->has_lines << 1);
     }

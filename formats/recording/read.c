@@ -20,10 +20,10 @@ struct playback {
     bool knows_elfs, lost_events, lost_names, finished;
 };
 
-static bool is_recorded(const struct pp_recorded_elfs *elfs, const struct pp_elf_identity *elf)
+static bool is_recorded(const struct pp_recorded_elfs *elfs, uint64_t code_hash)
 {
     for (size_t i = 0; i < elfs->count; i++) {
-        if (elfs->elfs[i].code_hash == elf->code_hash)
+        if (elfs->elfs[i].code_hash == code_hash)
             return true;
     }
     return false;
@@ -36,7 +36,7 @@ static bool check_elfs(struct playback *playback, struct pp_fields contents, pp_
         return true;
     for (size_t i = 0; i < pp_symbols_elf_count(playback->symbols); i++) {
         const struct pp_elf_identity *elf = pp_symbols_elf(playback->symbols, i);
-        if (!is_recorded(&playback->elfs, elf)) {
+        if (!is_recorded(&playback->elfs, pp_symbols_code_hash(playback->symbols, i))) {
             pp_fail(err, PP_E_ARGUMENT, "the code in %s is not the code that %s was recorded with", elf->path,
                     playback->chunks.stream->path);
             return pp_hint(err, "leave out --elf: the recording holds its own names and lines, from %s",

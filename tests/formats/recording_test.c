@@ -159,7 +159,7 @@ static void the_recorded_elfs_can_be_listed_first(void **state)
     assert_true(pp_recording_elfs(path, &elfs, NULL));
     assert_int_equal(elfs.count, 1);
     assert_true(pp_path_same(elfs.elfs[0].path, FIRST_ELF));
-    assert_int_equal(elfs.elfs[0].code_hash, pp_symbols_elf(elf, 0)->code_hash);
+    assert_int_equal(elfs.elfs[0].code_hash, pp_symbols_code_hash(elf, 0));
     assert_true(pp_recording_elfs(FIRST_ELF, &elfs, NULL));
     assert_int_equal(elfs.count, 0);
     pp_symbols_free(elf);

@@ -161,15 +161,15 @@ static void the_image_leaves_out_gaps_and_knows_where_ram_code_is_stored(void **
 static void the_hash_follows_the_code_and_not_the_debug_information(void **state)
 {
     struct fixture *fixture = *state;
-    uint64_t hash = pp_symbols_elf(open_input(fixture, "dwarf5.elf"), 0)->code_hash;
-    assert_int_equal(pp_symbols_elf(open_input(fixture, "no_dwarf.elf"), 0)->code_hash, hash);
+    uint64_t hash = pp_symbols_code_hash(open_input(fixture, "dwarf5.elf"), 0);
+    assert_int_equal(pp_symbols_code_hash(open_input(fixture, "no_dwarf.elf"), 0), hash);
 
     uint8_t *bytes = load_input(fixture, "dwarf5.elf");
     uint8_t *code = memmem(bytes, fixture->bytes.size, "\x05\xBE\x70\x47", 4);
     assert_non_null(code);
     code[0]++;
     open_path(fixture, save_scratch(fixture, "a.elf", bytes, fixture->bytes.size));
-    assert_int_not_equal(pp_symbols_elf(fixture->symbols, 0)->code_hash, hash);
+    assert_int_not_equal(pp_symbols_code_hash(fixture->symbols, 0), hash);
 }
 
 static void the_earlier_elf_names_ram_that_both_copy_code_to(void **state)
