@@ -21,6 +21,7 @@ pp_library(pp_profile
         measure.c
         notes.c
         pace.c
+    pc_counts.c
         profile.c
         recent.c
         regions.c

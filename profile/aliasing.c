@@ -122,22 +122,19 @@ static void compare_pc(struct pc_comparison *unit, double swo_hits, double polle
 
 static void compare_all_pcs(const struct pp_ledger *ledger, struct pc_comparison *units)
 {
-    for (size_t sampler = 0; sampler < PP_SAMPLERS; sampler++) {
-        const struct pp_sites *sites = &ledger->tallies[sampler].sites;
-        for (size_t i = 0; i < sites->capacity; i++)
-            units[sites->places[i].unit].hits[sampler] += (double)sites->places[i].samples;
-    }
-    const struct pp_sites *swo = &ledger->tallies[PP_SAMPLER_SWO].sites;
-    const struct pp_sites *polled = &ledger->tallies[PP_SAMPLER_POLLING].sites;
-    for (const struct pp_site *site = swo->places; site < swo->places + swo->capacity; site++) {
-        if (site->unit)
-            compare_pc(&units[site->unit], (double)site->samples,
-                       (double)pp_sites_find(polled, site->address)->samples);
-    }
-    for (const struct pp_site *site = polled->places; site < polled->places + polled->capacity; site++) {
-        if (site->unit && !pp_sites_find(swo, site->address)->unit)
-            compare_pc(&units[site->unit], 0, (double)site->samples);
-    }
+    for (size_t sampler = 0; sampler < PP_SAMPLERS; sampler++)
+        for (size_t unit = PP_UNIT_FIRST_AREA; unit < ledger->unit_count; unit++)
+            units[unit].hits[sampler] = (double)pp_tally_of_unit(&ledger->tallies[sampler], unit);
+    const struct pp_pc_counts *swo = &ledger->tallies[PP_SAMPLER_SWO].pcs;
+    const struct pp_pc_counts *polled = &ledger->tallies[PP_SAMPLER_POLLING].pcs;
+    struct pp_site site;
+    for (size_t cursor = 0; pp_pc_counts_next(swo, &cursor, &site);)
+        if (units[site.unit].hits[PP_SAMPLER_POLLING] > 0)
+            compare_pc(&units[site.unit], (double)site.samples,
+                       (double)pp_pc_counts_get(polled, site.address).samples);
+    for (size_t cursor = 0; pp_pc_counts_next(polled, &cursor, &site);)
+        if (!pp_pc_counts_get(swo, site.address).unit)
+            compare_pc(&units[site.unit], 0, (double)site.samples);
 }
 
 bool pp_aliasing_compare_pcs(const struct pp_ledger *ledger, struct pp_evidence *evidence)
@@ -170,10 +167,9 @@ double pp_aliasing_reach(const struct pp_ledger_view *view)
     if (polled_samples >= SPARSE_READS_PER_S * (double)view->times.swo_ns / 1e9 || swo->total == swo->sleep)
         return 1;
     double by_magnitude[64] = {0};
-    for (const struct pp_site *site = swo->sites.places; site < swo->sites.places + swo->sites.capacity;
-         site++)
-        if (site->samples)
-            by_magnitude[63 - __builtin_clzll(site->samples)] += (double)site->samples;
+    struct pp_site site;
+    for (size_t cursor = 0; pp_pc_counts_next(&swo->pcs, &cursor, &site);)
+        by_magnitude[63 - __builtin_clzll(site.samples)] += (double)site.samples;
     int magnitude = 0;
     for (double finer = 0; finer < FINEST_SAMPLES * (double)(swo->total - swo->sleep) && magnitude < 64;)
         finer += by_magnitude[magnitude++];

@@ -73,17 +73,36 @@ static void create(struct pp_analyses *analyses, size_t index)
         analyses->timeline.sink.packet = give_packet;
 }
 
-void pp_analyses_add(struct pp_analyses *analyses, const struct pp_batch *batch, bool only_samples)
+static void wake_and_add(struct pp_analyses *analyses, const struct pp_batch *batch, bool only_samples)
 {
-    if (only_samples && !analyses->awake)
-        return;
     for (size_t i = 0; i < PP_COUNT(ANALYSES); i++) {
         if (!analyses->states[i] && !only_samples && wakes(ANALYSES[i], batch))
             create(analyses, i);
         if (analyses->states[i] && ANALYSES[i]->add)
             analyses->out_of_memory |= !ANALYSES[i]->add(analyses->states[i], batch);
     }
+}
+
+void pp_analyses_add(struct pp_analyses *analyses, const struct pp_batch *batch, bool only_samples)
+{
+    if (only_samples && !analyses->awake)
+        return;
+    wake_and_add(analyses, batch, only_samples);
     pp_timeline_add(&analyses->timeline, batch);
+}
+
+void pp_analyses_add_routine(struct pp_analyses *analyses, const struct pp_batch *batch, bool only_samples)
+{
+    if (only_samples && !analyses->awake)
+        return;
+    /* What one exception packet wakes, any does. */
+    struct pp_batch first_exception = {.events = batch->events, .timing = batch->timing};
+    while (!only_samples && !first_exception.count && first_exception.events < batch->events + batch->count) {
+        first_exception.count = first_exception.events->kind == PP_EVENT_EXCEPTION;
+        first_exception.events += !first_exception.count;
+    }
+    wake_and_add(analyses, &first_exception, only_samples);
+    pp_timeline_add_routine(&analyses->timeline, batch);
 }
 
 void pp_analyses_finish(struct pp_analyses *analyses)

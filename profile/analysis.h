@@ -20,9 +20,10 @@ struct pp_analysis {
     /* Optional. Frees what the state points to. */
     void (*release)(void *state);
 
-    /* Optional. Every event of its core, as it comes. False if memory ran out. */
+    /* Optional. The events of its core, as they come; routine ones (see ledger.h) may be left out. False if
+     * memory ran out. */
     bool (*add)(void *state, const struct pp_batch *batch);
-    /* Optional, and after `add`: the same events, once they are dated. `context` is the state. */
+    /* Optional, and after `add`: every trace packet, once it is dated. `context` is the state. */
     struct pp_timeline_sink dated;
 
     /* Forgets what has been counted, and keeps names and settings. Time ranges rely on this. */
@@ -48,6 +49,7 @@ struct pp_analyses {
 void pp_analyses_init(struct pp_analyses *analyses, struct pp_symbols *symbols, unsigned core);
 void pp_analyses_free(struct pp_analyses *analyses);
 void pp_analyses_add(struct pp_analyses *analyses, const struct pp_batch *batch, bool only_samples);
+void pp_analyses_add_routine(struct pp_analyses *analyses, const struct pp_batch *batch, bool only_samples);
 void pp_analyses_finish(struct pp_analyses *analyses);
 void pp_analyses_clear(struct pp_analyses *analyses);
 bool pp_analyses_summarise(struct pp_analyses *analyses, struct pp_summary *summary);

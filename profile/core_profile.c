@@ -57,6 +57,21 @@ void pp_core_profile_add(struct pp_core_profile *profile, const struct pp_batch 
         pp_recent_add(&profile->recent, batch);
 }
 
+size_t pp_core_profile_add_routine(struct pp_core_profile *profile, const struct pp_batch *batch)
+{
+    uint64_t others_before = profile->ledger->other_events;
+    struct pp_batch routine = *batch;
+    routine.count = pp_ledger_add_routine(profile->ledger, batch, batch->events->core);
+    routine.end_ns = 0;
+    bool only_samples = profile->ledger->other_events == others_before;
+    pp_analyses_add_routine(&profile->analyses, &routine, only_samples);
+    if (profile->filter.ledger)
+        pp_context_filter_add(&profile->filter, &routine);
+    if (batch->timing != PP_TIMES_ABSENT)
+        pp_recent_add(&profile->recent, &routine);
+    return routine.count;
+}
+
 void pp_core_profile_finish(struct pp_core_profile *profile)
 {
     pp_analyses_finish(&profile->analyses);

@@ -1,7 +1,6 @@
 #include "profile/ledger.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/event_list.h"
@@ -16,19 +15,12 @@ enum {
 static bool reserve_units(struct pp_ledger *ledger, size_t count)
 {
     for (size_t i = 0; i < PP_SAMPLERS; i++) {
-        if (!PP_RESERVE(ledger->tallies[i].slice, ledger->tallies[i].slice_capacity, count))
+        struct pp_tally *tally = &ledger->tallies[i];
+        if (!PP_RESERVE(tally->slice, tally->slice_capacity, count) ||
+            !PP_RESERVE(tally->posted, tally->posted_capacity, count))
             return false;
     }
     return PP_RESERVE(ledger->units, ledger->unit_capacity, count);
-}
-
-static size_t code_bytes(const struct pp_symbols *symbols)
-{
-    struct pp_image image = pp_symbols_image(symbols);
-    size_t size = 0;
-    for (size_t i = 0; i < image.count; i++)
-        size += image.segments[i].size;
-    return size;
 }
 
 struct pp_ledger *pp_ledger_new(struct pp_symbols *symbols, const struct pp_pace *pace, uint64_t start_ns)
@@ -42,8 +34,8 @@ struct pp_ledger *pp_ledger_new(struct pp_symbols *symbols, const struct pp_pace
     ledger->step_end_ns = start_ns + STEP_NS;
     ledger->unit_count = PP_UNIT_FIRST_FUNCTION;
     if (!reserve_units(ledger, ledger->unit_count) ||
-        !pp_sites_init(&ledger->tallies[PP_SAMPLER_SWO].sites, code_bytes(symbols)) ||
-        !pp_sites_init(&ledger->tallies[PP_SAMPLER_POLLING].sites, 0)) {
+        !pp_pc_counts_init(&ledger->tallies[PP_SAMPLER_SWO].pcs, pp_symbols_image(symbols)) ||
+        !pp_pc_counts_init(&ledger->tallies[PP_SAMPLER_POLLING].pcs, (struct pp_image){0})) {
         pp_ledger_free(ledger);
         return NULL;
     }
@@ -55,7 +47,8 @@ void pp_ledger_free(struct pp_ledger *ledger)
     if (!ledger)
         return;
     for (size_t i = 0; i < PP_SAMPLERS; i++) {
-        pp_sites_free(&ledger->tallies[i].sites);
+        pp_pc_counts_free(&ledger->tallies[i].pcs);
+        free(ledger->tallies[i].posted);
         free(ledger->tallies[i].slice);
     }
     pp_stretches_free(&ledger->stretches);
@@ -114,8 +107,10 @@ static void close_slice(struct pp_ledger *ledger)
     note_load(ledger);
     for (size_t i = 0; i < PP_SAMPLERS; i++) {
         struct pp_tally *tally = &ledger->tallies[i];
-        if (tally->slice_total)
-            memset(tally->slice, 0, ledger->unit_count * sizeof *tally->slice);
+        for (size_t unit = 0, count = tally->slice_total ? ledger->unit_count : 0; unit < count; unit++) {
+            tally->posted[unit] += tally->slice[unit];
+            tally->slice[unit] = 0;
+        }
         tally->slice_total = 0;
     }
     ledger->slice_unclocked_us = 0;
@@ -142,12 +137,8 @@ static void pass_time(struct pp_ledger *ledger, uint64_t time_ns)
 }
 
 /* 0 if memory ran out. */
-static uint32_t unit_at(struct pp_ledger *ledger, uint32_t address)
+static uint32_t unit_of(struct pp_ledger *ledger, const struct pp_function *function)
 {
-    const struct pp_function *function =
-        address == PP_PC_HIDDEN ? NULL : pp_symbols_function_at(ledger->symbols, address);
-    if (!function)
-        return PP_UNIT_FIRST_AREA + pp_area_of(address);
     if (!PP_RESERVE(ledger->unit_of_function, ledger->function_capacity, function->index + (size_t)1))
         return 0;
     uint32_t *unit = &ledger->unit_of_function[function->index];
@@ -158,53 +149,77 @@ static uint32_t unit_at(struct pp_ledger *ledger, uint32_t address)
     return *unit;
 }
 
-static struct pp_site *find_or_add_site(struct pp_ledger *ledger, struct pp_sites *sites,
-                                        const struct pp_event *event)
+static bool assign_unit(struct pp_ledger *ledger, struct pp_pc_counts *pcs, uint32_t address)
 {
-    struct pp_site *site = pp_sites_find(sites, event->value);
-    if (site->unit)
-        return site;
-    uint32_t unit = unit_at(ledger, event->value);
-    site = unit ? pp_sites_add(sites, event->value, unit) : NULL;
-    ledger->out_of_memory |= !site;
-    return site;
+    const struct pp_function *function =
+        address == PP_PC_HIDDEN ? NULL : pp_symbols_function_at(ledger->symbols, address);
+    if (!function)
+        return pp_pc_counts_assign(pcs, address, PP_UNIT_FIRST_AREA + pp_area_of(address), address,
+                                   address + 1);
+    uint32_t unit = unit_of(ledger, function);
+    return unit && pp_pc_counts_assign(pcs, address, unit, function->start, function->end);
 }
 
-/* The fast path. Counts one sampler's events until another kind comes or the step is over, and returns the
- * first event that it left. */
+static void count_pc(struct pp_ledger *ledger, struct pp_tally *tally, uint32_t address, uint32_t samples)
+{
+    uint32_t unit = pp_pc_counts_add(&tally->pcs, address, samples);
+    if (!unit && assign_unit(ledger, &tally->pcs, address))
+        unit = pp_pc_counts_add(&tally->pcs, address, samples);
+    ledger->out_of_memory |= !unit;
+    tally->slice[unit] += samples;
+}
+
+/* Takes the fast path for some of `most` events, and adds its samples to `*total`. Returns how many it took.
+ */
+static size_t count_run(struct pp_ledger *ledger, const struct pp_event *events, size_t most, unsigned core,
+                        uint64_t *total)
+{
+    size_t count = ledger->timed ? 0 : PP_MIN(most, PP_RUN_EVENTS);
+    while (count < PP_MIN(most, PP_RUN_EVENTS) && events[count].time_ns < ledger->step_end_ns)
+        count++;
+    struct pp_tally *tally = &ledger->tallies[PP_SAMPLER_SWO];
+    struct pp_sample_run run;
+    pp_pc_counts_add_run(&tally->pcs, events, count, core, tally->slice, &run);
+    for (size_t i = 0; i < run.missed_count; i++)
+        count_pc(ledger, tally, run.missed[i], 1);
+    ledger->other_events += run.events - run.samples;
+    *total += run.samples;
+    return run.events;
+}
+
+/* Counts one sampler's events, and passes over exceptions and timestamps, until another kind or core comes or
+ * the step is over. Returns the first event that it left. */
 static const struct pp_event *count_samples(struct pp_ledger *ledger, const struct pp_event *event,
                                             const struct pp_event *end)
 {
     bool swo = event->kind <= PP_EVENT_SWO_SLEEP;
     unsigned pc_kind = swo ? PP_EVENT_SWO_PC : PP_EVENT_POLLED_PC;
     unsigned sleep_kind = swo ? PP_EVENT_SWO_SLEEP : PP_EVENT_POLLED_SLEEP;
+    unsigned core = event->core;
     struct pp_tally *tally = &ledger->tallies[swo ? PP_SAMPLER_SWO : PP_SAMPLER_POLLING];
     uint64_t until_ns = ledger->timed ? ledger->step_end_ns : UINT64_MAX;
     uint64_t step_samples = (uint64_t)STEP_SAMPLES << ledger->stretches.merges;
     uint64_t room = ledger->timed ? UINT64_MAX : step_samples - PP_MIN(step_samples, tally->slice_total);
-    uint64_t total = 0, sleep = 0;
+    uint64_t total = 0;
     do {
-        if (event->kind == sleep_kind) {
-            sleep += event->detail;
-        } else if (event->kind == pc_kind) {
-            struct pp_site *site = pp_sites_home(&tally->sites, event->value);
-            if (site->address != event->value || !site->unit)
-                site = find_or_add_site(ledger, &tally->sites, event);
-            if (!site)
-                return end;
-            site->samples += event->detail;
-            tally->slice[site->unit] += event->detail;
-        } else if (event->kind == PP_EVENT_TRACE_TIME || event->kind == PP_EVENT_EXCEPTION) {
+        if (event->kind == PP_EVENT_TRACE_TIME || event->kind == PP_EVENT_EXCEPTION) {
             ledger->other_events++;
-            continue;
+        } else if (event->kind == pc_kind) {
+            count_pc(ledger, tally, event->value, event->detail);
+            total += event->detail;
+        } else if (event->kind == sleep_kind) {
+            tally->slice[PP_UNIT_SLEEP] += event->detail;
+            total += event->detail;
         } else {
             break;
         }
-        total += event->detail;
-    } while (++event < end && event->time_ns < until_ns && total < room);
+        bool has_cell = swo && pp_pc_counts_covers(&tally->pcs, event->value);
+        event++;
+        if (has_cell && total < room)
+            event += count_run(ledger, event, PP_MIN((size_t)(end - event), room - total), core, &total);
+    } while (event < end && event->core == core && event->time_ns < until_ns && total < room);
 
-    tally->slice[PP_UNIT_SLEEP] += sleep;
-    tally->sleep += sleep;
+    tally->sleep = pp_tally_of_unit(tally, PP_UNIT_SLEEP);
     tally->slice_total += total;
     tally->total += total;
     ledger->pace.has_samples |= swo;
@@ -266,29 +281,45 @@ static void take_other(struct pp_ledger *ledger, const struct pp_event *event)
     }
 }
 
+/* Takes the event at `index`, and maybe more. Returns the index of the first that it left. */
+static size_t take(struct pp_ledger *ledger, const struct pp_batch *batch, size_t index,
+                   struct pp_notes *notes)
+{
+    const struct pp_event *event = &batch->events[index];
+    bool timed = batch->timing != PP_TIMES_ABSENT;
+    if (timed)
+        pass_time(ledger, event->time_ns);
+    if (event->kind >= PP_EVENT_SWO_PC && event->kind <= PP_EVENT_POLLED_SLEEP) {
+        event = count_samples(ledger, event, batch->events + batch->count);
+        if (timed)
+            pass_time(ledger, event[-1].time_ns);
+        return (size_t)(event - batch->events);
+    }
+    ledger->other_events++;
+    if (!pp_event_has_text(event))
+        take_other(ledger, event);
+    else if (notes && !pp_notes_take(notes, event, pp_event_text(batch, event)))
+        ledger->out_of_memory = true;
+    return index + 1;
+}
+
 void pp_ledger_add(struct pp_ledger *ledger, const struct pp_batch *batch, struct pp_notes *notes)
 {
-    bool timed = batch->timing != PP_TIMES_ABSENT;
-    ledger->timed |= timed;
-    for (size_t i = 0; i < batch->count && !ledger->out_of_memory;) {
-        const struct pp_event *event = &batch->events[i];
-        if (timed)
-            pass_time(ledger, event->time_ns);
-        if (event->kind >= PP_EVENT_SWO_PC && event->kind <= PP_EVENT_POLLED_SLEEP) {
-            i = (size_t)(count_samples(ledger, event, batch->events + batch->count) - batch->events);
-            if (timed)
-                pass_time(ledger, batch->events[i - 1].time_ns);
-            continue;
-        }
-        ledger->other_events++;
-        if (!pp_event_has_text(event))
-            take_other(ledger, event);
-        else if (notes && !pp_notes_take(notes, event, pp_event_text(batch, event)))
-            ledger->out_of_memory = true;
-        i++;
-    }
-    if (timed)
+    ledger->timed |= batch->timing != PP_TIMES_ABSENT;
+    for (size_t i = 0; i < batch->count && !ledger->out_of_memory;)
+        i = take(ledger, batch, i, notes);
+    if (batch->timing != PP_TIMES_ABSENT)
         pass_time(ledger, batch->end_ns);
+}
+
+size_t pp_ledger_add_routine(struct pp_ledger *ledger, const struct pp_batch *batch, unsigned core)
+{
+    ledger->timed |= batch->timing != PP_TIMES_ABSENT;
+    size_t i = 0;
+    while (i < batch->count && !ledger->out_of_memory && batch->events[i].core == core &&
+           pp_event_is_routine(&batch->events[i]))
+        i = take(ledger, batch, i, NULL);
+    return i;
 }
 
 bool pp_ledger_view_open(struct pp_ledger_view *view, const struct pp_ledger *ledger)

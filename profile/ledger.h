@@ -6,7 +6,7 @@
 #include "profile/load_history.h"
 #include "profile/notes.h"
 #include "profile/pace.h"
-#include "profile/sites.h"
+#include "profile/pc_counts.h"
 #include "profile/stretches.h"
 
 enum {
@@ -22,10 +22,10 @@ enum pp_sampler {
 };
 
 struct pp_tally {
-    struct pp_sites sites;
-    uint64_t total, sleep; /* The open slice included. */
-    uint64_t *slice;       /* By unit. */
-    size_t slice_capacity;
+    struct pp_pc_counts pcs;
+    uint64_t total, sleep;    /* The open slice included. */
+    uint64_t *slice, *posted; /* By unit: the open slice, and all before it. */
+    size_t slice_capacity, posted_capacity;
     uint64_t slice_total;
 };
 
@@ -78,6 +78,21 @@ void pp_ledger_free(struct pp_ledger *ledger);
 
 /* Text events go to `notes`, which may be NULL. */
 void pp_ledger_add(struct pp_ledger *ledger, const struct pp_batch *batch, struct pp_notes *notes);
+
+/* The same for the events at the front of the batch that are routine, and of `core`. Returns their number. */
+size_t pp_ledger_add_routine(struct pp_ledger *ledger, const struct pp_batch *batch, unsigned core);
+
+/* What a busy link brings hundreds of thousands of each second. */
+static inline bool pp_event_is_routine(const struct pp_event *event)
+{
+    return event->kind == PP_EVENT_SWO_PC || event->kind == PP_EVENT_SWO_SLEEP ||
+           event->kind == PP_EVENT_EXCEPTION || event->kind == PP_EVENT_TRACE_TIME;
+}
+
+static inline uint64_t pp_tally_of_unit(const struct pp_tally *tally, size_t unit)
+{
+    return tally->posted[unit] + tally->slice[unit];
+}
 
 /* False if memory ran out, now or while counting. The view must be closed either way. */
 bool pp_ledger_view_open(struct pp_ledger_view *view, const struct pp_ledger *ledger);

@@ -106,7 +106,7 @@ static void give_to_core(struct pp_profile *profile, unsigned core, const struct
     pp_core_profile_add(profile->cores[core], part);
 }
 
-void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch)
+static void deal_out(struct pp_profile *profile, const struct pp_batch *batch)
 {
     struct pp_batch part = *batch;
     part.end_ns = 0;
@@ -127,7 +127,19 @@ void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch)
         give_to_core(profile, part.events->core, &part);
     }
     give_to_every_core(profile, &(struct pp_batch){.timing = batch->timing, .end_ns = batch->end_ns});
-    pp_count_tally_add(profile->counts, batch);
+}
+
+void pp_profile_add(struct pp_profile *profile, const struct pp_batch *batch)
+{
+    struct pp_batch rest = *batch;
+    unsigned core = batch->count ? batch->events->core : PP_PROFILE_CORES;
+    if (core < PP_PROFILE_CORES && profile->seen >> core & 1) {
+        size_t taken = pp_core_profile_add_routine(profile->cores[core], batch);
+        rest.events += taken;
+        rest.count -= taken;
+    }
+    deal_out(profile, &rest);
+    pp_count_tally_add(profile->counts, &rest);
     if (batch->timing != PP_TIMES_ABSENT)
         profile->now_ns = batch->end_ns;
 }

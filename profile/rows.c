@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "profile/summarise.h"
+#include "symbols/search.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -14,16 +15,12 @@ struct row_list {
     size_t count, capacity;
 };
 
-struct unit_samples {
-    uint64_t by[PP_SAMPLERS];
-};
-
 struct builder {
     struct pp_summary *summary;
     const struct pp_estimates *estimates;
     const struct pp_ledger *ledger;
     const struct pp_regions *regions;
-    struct unit_samples *samples;
+    size_t pc_capacity;
     struct pp_row *unit_rows;
 };
 
@@ -53,16 +50,10 @@ static void set_estimate(struct pp_row *row, const struct pp_estimate *estimate)
 
 static void make_unit_rows(struct builder *b)
 {
-    for (size_t sampler = 0; sampler < PP_SAMPLERS; sampler++) {
-        const struct pp_tally *tally = &b->ledger->tallies[sampler];
-        for (size_t i = 0; i < tally->sites.capacity; i++)
-            b->samples[tally->sites.places[i].unit].by[sampler] += tally->sites.places[i].samples;
-        b->samples[PP_UNIT_SLEEP].by[sampler] = tally->sleep;
-    }
     for (size_t unit = 0; unit < b->ledger->unit_count; unit++) {
         struct pp_row *row = &b->unit_rows[unit];
         *row = (struct pp_row){.name = "", .file = "", .function = b->ledger->units[unit].function};
-        row->samples = b->samples[unit].by[b->estimates->method];
+        row->samples = pp_tally_of_unit(&b->ledger->tallies[b->estimates->method], unit);
         set_estimate(row, &b->estimates->units[unit]);
         if (unit == PP_UNIT_SLEEP) {
             row->kind = PP_ROW_SLEEP;
@@ -79,50 +70,59 @@ static void make_unit_rows(struct builder *b)
     }
 }
 
-/* The site of an address in the method's table or, failing that, among the polled ones. */
-static const struct pp_site *site_at(const struct builder *b, uint32_t address)
+/* By the method's table or, failing that, the polled one. */
+static uint32_t unit_at(const struct builder *b, uint32_t address)
 {
-    const struct pp_site *site = pp_sites_find(&b->ledger->tallies[b->estimates->method].sites, address);
-    return site->unit ? site : pp_sites_find(&b->ledger->tallies[PP_SAMPLER_POLLING].sites, address);
+    uint32_t unit = pp_pc_counts_get(&b->ledger->tallies[b->estimates->method].pcs, address).unit;
+    return unit ? unit : pp_pc_counts_get(&b->ledger->tallies[PP_SAMPLER_POLLING].pcs, address).unit;
+}
+
+static bool lists_every_pc(const struct builder *b)
+{
+    return !b->summary->options.without_pcs || b->summary->options.grouping == PP_BY_LINE;
 }
 
 /* A PC has as much of its unit's share as it has of the samples that gave that share. */
-static void add_pc(struct builder *b, const struct pp_site *site, uint64_t samples)
+static bool add_pc(struct builder *b, const struct pp_site *site, uint64_t samples)
 {
     const struct pp_row *row = &b->unit_rows[site->unit];
+    if (site->unit >= PP_UNIT_FIRST_FUNCTION && !lists_every_pc(b))
+        return true;
     uint64_t hits = samples, unit_hits = row->samples;
     if (row->from_polling) {
-        hits = pp_sites_find(&b->ledger->tallies[PP_SAMPLER_POLLING].sites, site->address)->samples;
-        unit_hits = b->samples[site->unit].by[PP_SAMPLER_POLLING];
+        const struct pp_tally *polling = &b->ledger->tallies[PP_SAMPLER_POLLING];
+        hits = pp_pc_counts_get(&polling->pcs, site->address).samples;
+        unit_hits = pp_tally_of_unit(polling, site->unit);
     }
     double share = hits ? row->share.value * (double)hits / (double)unit_hits : 0;
-    if (samples || share > 0)
-        b->summary->pcs[b->summary->pc_count++] = (struct pp_pc_count){site->address, samples, share};
-}
-
-static int by_address(const void *left, const void *right)
-{
-    const struct pp_pc_count *a = left, *b = right;
-    return ORDER(a->address, b->address);
+    if (!samples && share <= 0)
+        return true;
+    if (!PP_RESERVE(b->summary->pcs, b->pc_capacity, b->summary->pc_count + 1))
+        return false;
+    b->summary->pcs[b->summary->pc_count++] = (struct pp_pc_count){site->address, samples, share};
+    return true;
 }
 
 static bool make_pcs(struct builder *b)
 {
-    const struct pp_sites *own = &b->ledger->tallies[b->estimates->method].sites;
-    const struct pp_sites *polled = &b->ledger->tallies[PP_SAMPLER_POLLING].sites;
-    b->summary->pcs = calloc(own->count + polled->count + 1, sizeof *b->summary->pcs);
-    if (!b->summary->pcs)
-        return false;
-    for (const struct pp_site *site = own->places; site < own->places + own->capacity; site++) {
-        if (site->unit)
-            add_pc(b, site, site->samples);
-    }
-    for (const struct pp_site *site = polled->places; site < polled->places + polled->capacity; site++) {
-        if (site->unit && b->unit_rows[site->unit].from_polling && !pp_sites_find(own, site->address)->unit)
-            add_pc(b, site, 0);
-    }
-    qsort(b->summary->pcs, b->summary->pc_count, sizeof *b->summary->pcs, by_address);
-    return true;
+    const struct pp_pc_counts *own = &b->ledger->tallies[b->estimates->method].pcs;
+    const struct pp_pc_counts *polled = &b->ledger->tallies[PP_SAMPLER_POLLING].pcs;
+    struct pp_summary *summary = b->summary;
+    bool ok = PP_RESERVE(summary->pcs, b->pc_capacity, 1);
+    struct pp_site site;
+    if (lists_every_pc(b) || summary->samples.unknown)
+        for (size_t cursor = 0; ok && pp_pc_counts_next(own, &cursor, &site);)
+            ok = add_pc(b, &site, site.samples);
+    for (size_t cursor = 0; ok && pp_pc_counts_next(polled, &cursor, &site);)
+        if (b->unit_rows[site.unit].from_polling && !pp_pc_counts_get(own, site.address).unit)
+            ok = add_pc(b, &site, 0);
+    size_t in_order = 1;
+    while (in_order < summary->pc_count &&
+           summary->pcs[in_order - 1].address < summary->pcs[in_order].address)
+        in_order++;
+    if (in_order < summary->pc_count)
+        PP_SORT_BY_ADDRESS(summary->pcs, summary->pc_count);
+    return ok;
 }
 
 static int by_label(const void *left, const void *right)
@@ -200,7 +200,7 @@ static bool add_parts(const struct builder *b, enum pp_row_kind kind, struct row
         return false;
     size_t count = 0;
     for (size_t i = 0; i < b->summary->pc_count; i++) {
-        uint32_t unit = site_at(b, b->summary->pcs[i].address)->unit;
+        uint32_t unit = unit_at(b, b->summary->pcs[i].address);
         if (b->unit_rows[unit].kind == kind)
             pcs[count++] = (struct unit_pc){unit, &b->summary->pcs[i]};
     }
@@ -315,7 +315,8 @@ static bool make_rows(const struct builder *b, const struct row_list *common, en
                       struct pp_row **rows, size_t *count)
 {
     struct row_list list = {0};
-    bool ok = true;
+    bool ok = grouping != PP_BY_FUNCTION ||
+              PP_RESERVE(list.rows, list.capacity, common->count + b->ledger->unit_count);
     for (size_t i = 0; ok && i < common->count; i++)
         ok = append(&list, &common->rows[i]);
     if (grouping == PP_BY_FILE)
@@ -340,19 +341,20 @@ bool pp_summary_add_rows(struct pp_summary *summary, const struct pp_estimates *
         .estimates = estimates,
         .ledger = ledger,
         .regions = regions,
-        .samples = calloc(ledger->unit_count, sizeof *b.samples),
         .unit_rows = calloc(ledger->unit_count, sizeof *b.unit_rows),
     };
     summary->stretch_count = estimates->view->stretch_count;
     struct row_list common = {0};
-    bool ok = b.samples && b.unit_rows;
+    bool ok = b.unit_rows;
     if (ok)
         make_unit_rows(&b);
     ok = ok && make_pcs(&b) && add_unknown_and_sleep(&b, &common) &&
-         make_rows(&b, &common, PP_BY_FUNCTION, &summary->functions, &summary->function_count) &&
-         make_rows(&b, &common, summary->options.grouping, &summary->rows, &summary->row_count);
+         make_rows(&b, &common, PP_BY_FUNCTION, &summary->functions, &summary->function_count);
+    summary->rows = summary->functions;
+    summary->row_count = summary->function_count;
+    if (ok && summary->options.grouping != PP_BY_FUNCTION)
+        ok = make_rows(&b, &common, summary->options.grouping, &summary->rows, &summary->row_count);
     free(common.rows);
-    free(b.samples);
     free(b.unit_rows);
     return ok;
 }

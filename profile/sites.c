@@ -5,8 +5,7 @@
 #include "base/random.h"
 
 enum {
-    LEAST_CAPACITY = 1 << 12,
-    MOST_HINTED_CAPACITY = 1 << 20,
+    LEAST_CAPACITY = 1 << 12
 };
 
 static bool allocate(struct pp_sites *sites, size_t capacity)
@@ -15,12 +14,9 @@ static bool allocate(struct pp_sites *sites, size_t capacity)
     return sites->places != NULL;
 }
 
-bool pp_sites_init(struct pp_sites *sites, size_t code_bytes)
+bool pp_sites_init(struct pp_sites *sites)
 {
-    size_t capacity = LEAST_CAPACITY;
-    while (capacity < code_bytes / 2 && capacity < MOST_HINTED_CAPACITY)
-        capacity *= 2;
-    return allocate(sites, capacity);
+    return allocate(sites, LEAST_CAPACITY);
 }
 
 void pp_sites_free(struct pp_sites *sites)
@@ -31,7 +27,9 @@ void pp_sites_free(struct pp_sites *sites)
 
 struct pp_site *pp_sites_find(const struct pp_sites *sites, uint32_t address)
 {
-    struct pp_site *site = pp_sites_home(sites, address);
+    /* The top byte moves code in RAM away from code in flash. */
+    struct pp_site *site =
+        &sites->places[((address >> 1) + (address >> 24) * UINT32_C(0x9E37)) & (sites->capacity - 1)];
     uint64_t hash_state = address;
     while (site->unit && site->address != address)
         site = &sites->places[pp_random(&hash_state) & (sites->capacity - 1)];

@@ -18,15 +18,8 @@ struct pp_sites {
     size_t capacity, count;
 };
 
-/* `code_bytes` is a hint: the table grows as needed. */
-bool pp_sites_init(struct pp_sites *sites, size_t code_bytes);
+bool pp_sites_init(struct pp_sites *sites);
 void pp_sites_free(struct pp_sites *sites);
-
-/* Where the address is, unless it collided. The top byte moves code in RAM away from code in flash. */
-static inline struct pp_site *pp_sites_home(const struct pp_sites *sites, uint32_t address)
-{
-    return &sites->places[((address >> 1) + (address >> 24) * UINT32_C(0x9E37)) & (sites->capacity - 1)];
-}
 
 /* The address's site, or else the free place that it would take. */
 struct pp_site *pp_sites_find(const struct pp_sites *sites, uint32_t address);

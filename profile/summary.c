@@ -45,7 +45,8 @@ static void free_one(struct pp_summary *summary)
         free(summary->texts[i]);
     pp_count_summary_free(&summary->counts);
     free(summary->texts);
-    free(summary->rows);
+    if (summary->rows != summary->functions)
+        free(summary->rows);
     free(summary->functions);
     free(summary->pcs);
     free(summary->warnings);

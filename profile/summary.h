@@ -39,6 +39,7 @@ struct pp_summary_options {
     enum pp_grouping grouping;
     bool recent;           /* Only the last few seconds, not the whole run. */
     bool awake;            /* Rows and PCs get shares of the time awake, and sleep gets no row. */
+    bool without_pcs; /* `pcs` may leave out those in functions, of which a large firmware has a million. */
     unsigned branch_kinds; /* A bit for each enum pp_branch_kind to list; 0 for all. */
     struct pp_count_options counts;
     size_t intervals_written; /* As they ended, so that a report need not repeat them. */

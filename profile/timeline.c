@@ -120,10 +120,15 @@ static void take_packet(void *context, const struct pp_event *event, const struc
         timeline->sink.packet(timeline->sink.context, event, moment);
 }
 
-void pp_timeline_add(struct pp_timeline *timeline, const struct pp_batch *batch)
+void pp_timeline_add_routine(struct pp_timeline *timeline, const struct pp_batch *batch)
 {
     timeline->clock.skips_samples = !timeline->sink.packet;
     pp_trace_clock_add(&timeline->clock, batch, (struct pp_dated_sink){take_packet, timeline});
+}
+
+void pp_timeline_add(struct pp_timeline *timeline, const struct pp_batch *batch)
+{
+    pp_timeline_add_routine(timeline, batch);
     if (timeline->clock.core == 0)
         pp_lanes_add(&timeline->lanes, batch, &timeline->sink);
 }

@@ -68,6 +68,9 @@ struct pp_timeline {
 
 void pp_timeline_add(struct pp_timeline *timeline, const struct pp_batch *batch);
 
+/* The same, sooner, for a batch that has no imported spans. */
+void pp_timeline_add_routine(struct pp_timeline *timeline, const struct pp_batch *batch);
+
 /* The input has ended. A handler that is still active gives no span. */
 void pp_timeline_finish(struct pp_timeline *timeline);
 void pp_timeline_free(struct pp_timeline *timeline);

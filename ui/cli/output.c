@@ -113,7 +113,9 @@ static bool write_report(struct pp_session *session, const struct pp_summary *su
 bool pp_output_report(struct pp_session *session, const struct pp_arguments *arguments, pp_error *err)
 {
     const struct pp_export_format *format = choose_format(arguments);
-    struct pp_summary *summary = pp_session_summarise(session, &arguments->summary, err);
+    struct pp_summary_options options = arguments->summary;
+    options.without_pcs = format == pp_export_format(0);
+    struct pp_summary *summary = pp_session_summarise(session, &options, err);
     bool ok = summary && write_report(session, summary, arguments, err);
     /* The text report holds the warnings, so a terminal would show them twice. */
     bool shown = format == pp_export_format(0) && !arguments->output && pp_console_is_terminal(stdout);

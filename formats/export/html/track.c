@@ -60,7 +60,7 @@ struct pp_track *pp_track_new(const struct pp_symbols *symbols, const struct pp_
                                .most_entries = (size_t)(part * MOST_ENTRIES) + 1,
                                .row_count = FIRST_FUNCTION_ROW,
                                .place_count = 1};
-    if (pp_sites_init(&track->sites, 0) && PP_RESERVE(track->rows, track->row_capacity, track->row_count) &&
+    if (pp_sites_init(&track->sites) && PP_RESERVE(track->rows, track->row_capacity, track->row_count) &&
         PP_RESERVE(track->places, track->place_capacity, track->place_count))
         return track;
     pp_track_free(track);
