@@ -7,8 +7,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(PP_SIM OFF CACHE BOOL "")
 add_subdirectory(.. probeprof EXCLUDE_FROM_ALL)
 
-add_executable(decode_bench decode_bench.c ../tests/protocols/streams.c)
-target_link_libraries(decode_bench PRIVATE pp_formats)
+add_executable(measure measure.c)
+target_link_libraries(measure PRIVATE pp_settings)
+
+add_executable(make_streams make_streams.c ../tests/protocols/streams.c)
+target_link_libraries(make_streams PRIVATE pp_formats m)
 
 add_executable(import_files import_files.c
     ../tests/formats/wave_files.c ../tests/protocols/streams.c ../tests/protocols/waves.c)
