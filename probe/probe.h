@@ -17,6 +17,9 @@ enum {
     PP_PROBE_MOST_SAMPLES = 4096,  /* From one call of sample_pcs. */
 };
 
+/* In an error's message, between the core and the cause. */
+#define PP_MAY_BE_HALTED "may be LEFT HALTED: "
+
 /* What other users of the probe have done or seen. */
 enum pp_probe_news {
     PP_NEWS_RESET = 1,

@@ -131,15 +131,13 @@ static bool enable_trace(struct pp_core *core, pp_error *err)
 }
 
 /* The notes of a killed run hold one family's addresses, so the chip is identified before they are opened. */
-static bool identify_chip(struct pp_core *core, bool named, pp_error *err)
+static bool identify_chip(struct pp_core *core, const struct pp_core_options *options, pp_error *err)
 {
-    core->journal = pp_journal_new(core->probe, NULL, err);
-    if (!core->journal || !enable_trace(core, err) ||
-        !pp_identify_designer(core->probe, &core->identity, err) || !choose_chip(core, named, err) ||
-        !pp_journal_undo(core->journal, 0, err))
+    if (!pp_leftovers_begin_identifying(core, options->journal_on_disk, err) || !enable_trace(core, err) ||
+        !pp_identify_designer(core->probe, &core->identity, err) ||
+        !choose_chip(core, options->target, err) || !pp_journal_undo(core->journal, 0, err))
         return false;
-    pp_journal_free(core->journal);
-    core->journal = NULL;
+    pp_leftovers_end_identifying(core);
     return true;
 }
 
@@ -155,7 +153,7 @@ struct pp_core *pp_core_attach(struct pp_probe *probe, const struct pp_core_opti
     bool ok = (!options->target || pp_catalog_find(options->target, &core->chip, core->target_name, err)) &&
               pp_identify_core(probe, &core->identity, err);
     core->port = probe->info.port;
-    if (!ok || !identify_chip(core, options->target, err) ||
+    if (!ok || !identify_chip(core, options, err) ||
         !pp_leftovers_take_over(core, options->journal_on_disk, err) || !enable_trace(core, err)) {
         pp_core_detach(core, NULL);
         return NULL;
@@ -273,26 +271,43 @@ static bool firmware_took_output(struct pp_core *core, bool *took, pp_error *err
 
 /* If the firmware has cleared TRCENA, the trace registers read as anything and drop writes. Only changes to
  * DWT_CTRL need it back, and those are made only where the cycle counter keeps it set for good. */
-static bool regain_trace_access(struct pp_core *core, pp_error *err)
+static bool regain_trace_access(struct pp_core *core, bool *regained, pp_error *err)
 {
     uint32_t word;
+    *regained = false;
     if (!pp_journal_original(core->journal, DWT_CTRL, &word))
         return true;
-    return pp_probe_read_word(core->probe, DEMCR, &word, err) &&
-           (word & DEMCR_TRCENA || pp_probe_write_word(core->probe, DEMCR, word | DEMCR_TRCENA, err));
+    if (!pp_probe_read_word(core->probe, DEMCR, &word, err))
+        return false;
+    *regained = !(word & DEMCR_TRCENA);
+    return !*regained || pp_probe_write_word(core->probe, DEMCR, word | DEMCR_TRCENA, err);
+}
+
+/* A loss of power clears it too, and then there is no cycle counter to keep it for. */
+static bool give_up_trace_access(struct pp_core *core, pp_error *err)
+{
+    const uint32_t addresses[] = {DWT_CTRL, DEMCR};
+    uint32_t words[2];
+    return core->probe->ops->read_list(core->probe, addresses, words, 2, err) &&
+           (words[0] & DWT_CTRL_CYCCNTENA ||
+            pp_probe_write_word(core->probe, DEMCR, words[1] & ~DEMCR_TRCENA, err));
 }
 
 bool pp_core_undo(struct pp_core *core, size_t depth, pp_error *err)
 {
-    bool took;
+    bool took, regained;
     uint32_t changed;
     bool has_steps = core->chip_known && !core->index;
-    if (!pp_journal_pay(core->journal, PP_CHANGE_HALT, err))
-        return false;
+    pp_error cause;
+    if (!pp_journal_pay(core->journal, PP_CHANGE_HALT, &cause)) {
+        pp_fail(err, cause.code, "the core " PP_MAY_BE_HALTED "%s", cause.message);
+        return pp_hint(err, "%s", cause.hint);
+    }
     if ((has_steps && !pp_chip_check_block_clocks(&core->chip, core->probe, core->journal, &changed, err)) ||
-        !regain_trace_access(core, err) || !firmware_took_output(core, &took, err))
+        !regain_trace_access(core, &regained, err) || !firmware_took_output(core, &took, err))
         return false;
     if (took)
         pp_journal_forget(core->journal, PP_CHANGE_OUTPUT, NULL);
-    return pp_journal_undo(core->journal, depth, err);
+    return pp_journal_undo(core->journal, depth, err) &&
+           (depth || !regained || give_up_trace_access(core, err));
 }

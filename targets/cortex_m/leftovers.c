@@ -80,3 +80,28 @@ bool pp_leftovers_take_over(struct pp_core *core, bool on_disk, pp_error *err)
                            "changed. They are put back now.");
     return true;
 }
+
+bool pp_leftovers_begin_identifying(struct pp_core *core, bool on_disk, pp_error *err)
+{
+    char folder[PP_PATH_SIZE];
+    char suffix[32];
+    snprintf(suffix, sizeof suffix, "-%08" PRIx32 ".identifying", core->identity.cpuid);
+    /* The journal proper warns if there is no place for it. */
+    struct pp_event_list warnings = {0};
+    bool ok =
+        !on_disk || pp_state_file_claim(core->probe, suffix, folder, &core->journal_file, &warnings, err);
+    pp_event_list_free(&warnings);
+    core->journal = ok ? pp_journal_new(core->probe, core->journal_file, err) : NULL;
+    core->probe->found_left_over |= core->journal && pp_journal_depth(core->journal);
+    return core->journal;
+}
+
+void pp_leftovers_end_identifying(struct pp_core *core)
+{
+    if (core->journal_file)
+        pp_path_remove(pp_file_path(core->journal_file));
+    pp_journal_free(core->journal);
+    pp_file_close(core->journal_file);
+    core->journal = NULL;
+    core->journal_file = NULL;
+}

@@ -2,6 +2,9 @@ pp_library(tape_probe SOURCES tape_probe.c LINK pp_probe sim_board)
 
 pp_test(tick_meter LINK pp_targets)
 
+pp_test(cut_run LINK tape_probe pp_targets)
+sim_use_tapes(cut_run_test tick-72)
+
 pp_test(task_figures LINK tape_probe sim_live pp_targets pp_profile)
 add_dependencies(task_figures_test firmware)
 
