@@ -12,6 +12,7 @@ pp_library(pp_api
         inventory_events.c
         live.c
         relay.c
+        rescue.c
         rig.c
         session.c
         shared_openocd.c

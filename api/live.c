@@ -1,10 +1,12 @@
 #include "api/live.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "api/cues.h"
 #include "api/firmware.h"
 #include "api/relay.h"
+#include "api/rescue.h"
 #include "api/rig.h"
 #include "api/spool.h"
 #include "base/os/clock.h"
@@ -15,6 +17,7 @@ enum {
 }; /* 16 MiB for each consumer: 20 s of SWO at 2 Mbaud. */
 
 struct pp_live {
+    struct pp_options options; /* What they point to is used only for a rescue. */
     struct pp_rig rig;
     struct pp_cue_sheet *sheet; /* Both are NULL in a plain run. */
     struct pp_cues *cues;
@@ -69,6 +72,33 @@ static void note_failure(struct pp_live *live, const pp_error *failure)
     send_list(live, &last_words);
 }
 
+/* Gives the probe up, and tries to reach the core anew. A probe that was lent cannot be opened again. */
+static bool rescue(struct pp_live *live)
+{
+    char identity[sizeof live->rig.probe->info.identity];
+    memcpy(identity, live->rig.probe->info.identity, sizeof identity);
+    bool possible = live->options.allow_halt && !live->rig.borrows_probe, found_notes;
+    pp_rig_close(&live->rig);
+    return possible && pp_rescue(&live->options, identity, &found_notes, NULL) && found_notes;
+}
+
+/* An earlier failure of the capture stays the one that is told. */
+static bool leave_target(struct pp_live *live, struct pp_sink sink, bool ok)
+{
+    pp_error *failure = &live->capture_failure;
+    pp_error leaving;
+    if (pp_rig_detach(&live->rig, sink, &leaving)) {
+        if (!ok && pp_rescue_is_needed(failure))
+            pp_rescue_tell(failure, true);
+        return ok;
+    }
+    if (ok)
+        *failure = leaving;
+    if (pp_rescue_is_needed(&leaving))
+        pp_rescue_tell(failure, rescue(live));
+    return false;
+}
+
 static void run_capture(void *context)
 {
     struct pp_live *live = context;
@@ -85,7 +115,7 @@ static void run_capture(void *context)
               !(live->cues && atomic_load(&live->sheet->reached));
     }
     const struct pp_sink sink = live->cues ? pp_cues_input(live->cues) : (struct pp_sink){send_on, live};
-    ok = pp_rig_detach(&live->rig, sink, ok ? failure : NULL) && ok;
+    ok = leave_target(live, sink, ok);
     if (live->cues) {
         pp_cues_finish(live->cues);
         send_list(live, &live->regions);
@@ -119,6 +149,7 @@ struct pp_live *pp_live_start_cued(const struct pp_options *options, struct pp_c
         pp_fail_memory(err);
         return NULL;
     }
+    live->options = *options;
     live->duration_ns = options->duration_ns;
     live->unrecorded = options->unrecorded;
     live->sheet = sheet;
@@ -140,6 +171,10 @@ struct pp_live *pp_live_start_cued(const struct pp_options *options, struct pp_c
     }
     if (live->thread)
         return live;
+    if (err && live->rig.probe && pp_rescue_is_needed(err))
+        pp_rescue_tell(err, rescue(live));
+    if (err && err->code == PP_E_TARGET && !err->hint[0])
+        pp_hint(err, "check the board's power and the probe's wires; `probeprof doctor` tests each link");
     pp_live_close(live);
     return NULL;
 }

@@ -23,6 +23,7 @@ struct pp_options {
 
     struct pp_probe_options probe;
     struct pp_probe *lent_probe; /* Is open already, with these options, and stays open. May be NULL. */
+    const char *only_probe;      /* Refuse a probe that has another identity. May be NULL. */
     bool unrecorded;             /* Not even a scratch file is kept. */
     const char *swo_from;        /* "serial:DEVICE" or "tcp:HOST:PORT"; NULL: the probe captures SWO. */
     const char *target;

@@ -1,5 +1,7 @@
 #include "api/rig.h"
 
+#include <string.h>
+
 #include "base/array.h"
 #include "base/os/clock.h"
 #include "probe/swo_from.h"
@@ -55,6 +57,8 @@ bool pp_rig_open_probe(struct pp_rig *rig, const struct pp_options *options, str
     rig->probe = options->swo_from
                      ? pp_probe_open_with_swo_from(options->swo_from, options->baud, &probe_options, err)
                      : pp_probe_open(&probe_options, err);
+    if (rig->probe && options->only_probe && strcmp(rig->probe->info.identity, options->only_probe) != 0)
+        return pp_fail(err, PP_E_PROBE, "%s is not the probe that was in use", rig->probe->info.name);
     return rig->probe;
 }
 

@@ -19,6 +19,7 @@ pp_library(pp_base
         os/clock.c
         os/console.c
         os/file.c
+        os/guardian.c
         os/job.c
         os/library.c
         os/locale.c

@@ -1,5 +1,6 @@
 /* truth.h: what really happened on the board since the mark. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -70,6 +71,7 @@ struct sim_truth {
     double clock_hz; /* with its error */
     struct sim_profile overall;
     struct sim_profile while_sampling; /* while DWT_CTRL.PCSAMPLENA was in effect */
+    bool halted;                       /* Some core is, now. */
     uint64_t halts, resets, writes, writes_while_halted, itm_bytes_written;
     struct sim_core_truth cores[2];
     size_t core_count;

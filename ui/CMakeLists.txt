@@ -9,6 +9,7 @@ add_library(pp_cli STATIC
     cli/doctor.c
     cli/enable.c
     cli/follow.c
+    cli/guard.c
     cli/list.c
     cli/manual.c
     cli/option_table.c

@@ -105,15 +105,19 @@ bool pp_openocd_snapshot(struct pp_rpc *rpc, const char *after_write, const stru
     for (size_t i = 0; i < plan->range_count; i++)
         pp_buffer_printf(&lists, " 0x%" PRIx32 " 0x%" PRIx32, plan->ranges[i].low, plan->ranges[i].top);
     uint64_t begin_ns = pp_now_ns();
+    pp_error cause;
     const char *reply =
-        pp_rpc_call(rpc, err,
+        pp_rpc_call(rpc, &cause,
                     "proc probeprof_write {target at word} {$target write_memory $at 32 $word%s}\n"
                     "%sprobeprof_snapshot $target %s} %" PRIu32,
                     after_write, procedures, pp_buffer_text(&lists), plan->most_bytes);
     uint64_t call_ns = pp_now_ns() - begin_ns;
     pp_buffer_free(&lists);
-    if (!reply)
-        return false;
+    if (!reply) {
+        /* OpenOCD may have died in mid-stop. */
+        snapshot->left_stopped = cause.code == PP_E_PROBE;
+        return pp_pass_on(err, &cause);
+    }
 
     uint32_t fields[FIELDS];
     const char *rest = pp_tcl_numbers(reply, fields, FIELDS);

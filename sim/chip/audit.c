@@ -204,12 +204,14 @@ const struct sim_truth *audit_truth(struct chip *first)
     struct sim_truth *truth = &first->audit.truth;
     truth->left_changed_count = 0;
     truth->core_count = first->face->core_count;
+    truth->halted = false;
     for (struct chip *chip = first; chip; chip = chip->next) {
         struct audit *audit = &chip->audit;
         count_cycles(chip);
         truth->cores[chip->number].profile = make_profile(
             chip->image, &audit->overall, chip->now_ns - audit->marked_ns, audit->overall_shares);
         list_changed_registers(chip);
+        truth->halted |= chip->halted;
     }
     truth->clock_hz = first->cycles_per_ns * 1e9;
     truth->overall = truth->cores[0].profile;

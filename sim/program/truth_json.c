@@ -105,6 +105,7 @@ bool truth_write_json(const char *path, const struct sim_truth *truth, struct gu
     json_object_set_new(root, "worst_lag_s", json_real(pace.worst_lag_s));
     json_object_set_new(root, "while_sampling", profile_json(&truth->while_sampling));
     set_count(root, "halts", truth->halts);
+    json_object_set_new(root, "halted", json_boolean(truth->halted));
     set_count(root, "resets", truth->resets);
     set_count(root, "writes", truth->writes);
     set_count(root, "writes_while_halted", truth->writes_while_halted);

@@ -456,8 +456,8 @@ bool pp_e200_visit(struct pp_e200_core *core, pp_e200_work *work, void *context,
     if (ok)
         return true;
     pp_pass_on(err, &cause);
-    if (core->notes.phase && first.happened && cause.code != PP_E_UNSUPPORTED) {
-        pp_fail(err, cause.code, "core %u may be LEFT HALTED: %s", core->index, cause.message);
+    if (pp_e200_may_have_halted(core) && cause.code != PP_E_UNSUPPORTED) {
+        pp_fail(err, cause.code, "core %u " PP_MAY_BE_HALTED "%s", core->index, cause.message);
         pp_hint(err,
                 "make the machine safe. With the link back, a run with --allow-halt resumes the core where "
                 "it stopped; or reset the board");

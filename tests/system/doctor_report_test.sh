@@ -106,8 +106,7 @@ test_an_e200_is_not_stopped_even_with_leave() {
     start_e200 e200-steady
     start_probeprof stat --allow-halt --duration 2m "${ON_E200[@]}"
     wait_for "the first stop" truth_holds '.halts > 0 and (.halted | not)'
-    kill -KILL "$PROBEPROF_PID"
-    finish_probeprof 137
+    kill_probeprof_and_its_guardian
     board mark
     "$PROBEPROF" doctor --report report.txt --allow-halt "${ON_E200[@]}" >out 2>err || true
     expect_text report.txt 'jtag tdo < [0-9a-f]+'

@@ -109,12 +109,20 @@ test_sampling_on_an_event_needs_both_permissions_and_a_vector_of_its_own() {
     expect_given_back
 }
 
-test_a_killed_miss_map_is_noticed_and_undone() {
+test_the_guardian_disarms_a_killed_miss_map() {
     start_e200 e200-steady
     start_probeprof top --duration 2m "${ON_MISSES[@]/2000/20000}" "${ON_E200[@]}"
     wait_for "arming" truth_holds '.halts > 0 and (.halted | not)'
     kill -KILL "$PROBEPROF_PID"
-    finish_probeprof 137
+    wait_for "the guardian" grep -q 'have been undone' err
+    expect_given_back
+}
+
+test_a_killed_miss_map_is_noticed_and_undone() {
+    start_e200 e200-steady
+    start_probeprof top --duration 2m "${ON_MISSES[@]/2000/20000}" "${ON_E200[@]}"
+    wait_for "arming" truth_holds '.halts > 0 and (.halted | not)'
+    kill_probeprof_and_its_guardian
     wait_for "the halt at the vector" truth_holds '.halted'
     on_e200 1 top --duration 0.1s
     expect_text err 'core 0 was LEFT HALTED'
@@ -130,8 +138,7 @@ test_a_halt_that_a_killed_run_left_is_undone_through_a_new_openocd() {
     start_probeprof top --duration 2m -e cycles --period 10M --allow-halt --allow-interrupt "${ON_E200[@]}"
     wait_for "the first stop" truth_holds '.halts > 0'
     wait_for "arming" truth_holds '.halted | not'
-    kill -KILL "$PROBEPROF_PID"
-    finish_probeprof 137
+    kill_probeprof_and_its_guardian
     wait_for "the halt at the vector" truth_holds '.halted'
     on_e200 0 top --allow-halt --duration 0.2s --format json
     # OpenOCD resets the TAP when it starts.

@@ -120,6 +120,11 @@ start_openocd() {
 
 # serve_openocd ARGUMENT...: the same, with the adapter.cfg that is there, and any target.
 serve_openocd() {
+    serve_unmarked_openocd "$@"
+    board mark
+}
+
+serve_unmarked_openocd() {
     : >openocd.log
     openocd -c 'tcl_port 0; gdb_port disabled; telnet_port disabled' -f adapter.cfg "$@" >openocd.log 2>&1 &
     adopt_openocd $!
@@ -133,7 +138,6 @@ adopt_openocd() {
     TCL_PORT=$(sed -n 's/.*Listening on port \([0-9]*\) for tcl.*/\1/p' openocd.log)
     export PROBEPROF_OPENOCD=127.0.0.1:$TCL_PORT
     tcl version >/dev/null
-    board mark
 }
 
 # tcl SCRIPT: runs it in OpenOCD, as another debugger would, and prints the result.
@@ -171,6 +175,12 @@ finish_probeprof() {
     local status=0
     wait "$PROBEPROF_PID" 2>/dev/null || status=$?
     ((status == $1)) || fail "probeprof ended with $status, not $1"
+}
+
+# kill_probeprof_and_its_guardian: as when the computer fails.
+kill_probeprof_and_its_guardian() {
+    kill -KILL "$(pgrep -P "$PROBEPROF_PID" pp-guardian)" "$PROBEPROF_PID"
+    finish_probeprof 137
 }
 
 expect_text() {

@@ -53,6 +53,24 @@ test_through_a_cmsis_dap() {
     record_stacks
 }
 
+is_frozen_in_a_stop() {
+    kill -STOP "$PROBEPROF_PID"
+    sleep 0.02
+    truth_holds .halted && return
+    kill -CONT "$PROBEPROF_PID"
+    return 1
+}
+
+test_a_run_that_is_killed_in_a_stop_leaves_the_core_running() {
+    start_usb_board stlink-v2 calls-8
+    board clock 500000
+    start_probeprof record --stacks --allow-halt --halt-budget 50% "$ELF"
+    wait_for "a stop" is_frozen_in_a_stop
+    kill -KILL "$PROBEPROF_PID"
+    wait_for "the guardian" grep -q 'have been undone' err
+    truth_holds '(.halted | not) and .left_changed == []' || fail "the target was not put back"
+}
+
 test_through_the_other_probes() {
     [[ ${PP_FULL_TESTS:-} == 1 ]] || skip "only in full runs"
     local kind

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/follow.h"
+#include "ui/cli/guard.h"
 #include "ui/cli/output.h"
 #include "ui/cli/unattended.h"
 
@@ -47,6 +48,15 @@ static bool finish(struct pp_session *session, const char *path, pp_error *err)
     return ok;
 }
 
+static bool record(const struct pp_options *options, pp_error *err)
+{
+    struct pp_session *session = pp_session_start(options, err);
+    if (!session)
+        return false;
+    pp_follow_wait(session, options->duration_ns);
+    return finish(session, options->record_path, err);
+}
+
 static bool record_unattended(struct pp_arguments *arguments, pp_error *err)
 {
     struct pp_options *options = &arguments->options;
@@ -76,11 +86,8 @@ bool pp_command_record(struct pp_arguments *arguments, pp_error *err)
     if (!options->record_path)
         options->record_path = "run.ppr";
     pp_console_catch_interrupts();
-    if (pp_unattended_is_wanted(arguments))
-        return record_unattended(arguments, err);
-    struct pp_session *session = pp_session_start(options, err);
-    if (!session)
-        return false;
-    pp_follow_wait(session, options->duration_ns);
-    return finish(session, options->record_path, err);
+    struct pp_guardian *guardian = pp_guard_halts(options);
+    bool ok = pp_unattended_is_wanted(arguments) ? record_unattended(arguments, err) : record(options, err);
+    pp_guardian_dismiss(guardian);
+    return ok;
 }

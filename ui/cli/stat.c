@@ -7,6 +7,7 @@
 #include "formats/export/counts.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/follow.h"
+#include "ui/cli/guard.h"
 #include "ui/cli/output.h"
 
 typedef void interval_writer(const struct pp_count_summary *counts, size_t first, struct pp_buffer *out);
@@ -54,10 +55,12 @@ bool pp_command_stat(struct pp_arguments *arguments, pp_error *err)
         return false;
     pp_follow_prepare_view(arguments);
     pp_console_catch_interrupts();
+    struct pp_guardian *guardian = pp_guard_halts(options);
     struct pp_session *session = pp_session_start(options, err);
     interval_writer *write = options->counting.interval_ns ? choose_writer(arguments->format) : NULL;
     bool ok = session && (!write || follow_intervals(session, &arguments->summary, write, err)) &&
               pp_follow_show(session, arguments, NULL, NULL, err);
     pp_session_close(session);
+    pp_guardian_dismiss(guardian);
     return ok;
 }

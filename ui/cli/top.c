@@ -5,6 +5,7 @@
 #include "base/os/path.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/follow.h"
+#include "ui/cli/guard.h"
 #include "ui/cli/output.h"
 #include "ui/cli/progress.h"
 
@@ -42,11 +43,13 @@ bool pp_command_top(struct pp_arguments *arguments, pp_error *err)
     struct pp_session *session = browsing ? pp_session_open_file(path, &arguments->options, err) : NULL;
     pp_progress_end(&progress);
     pp_console_catch_interrupts();
+    struct pp_guardian *guardian = browsing ? NULL : pp_guard_halts(&arguments->options);
     if (!browsing)
         session = pp_session_start(&arguments->options, err);
     bool ok =
         session && pp_follow_show(session, arguments, sources, in_view ? pp_path_name(path) : NULL, err);
     pp_session_close(session);
+    pp_guardian_dismiss(guardian);
     pp_sources_free(sources);
     return ok;
 }
