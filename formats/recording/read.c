@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/warning.h"
 #include "formats/input_reader.h"
 #include "formats/recording/chunk.h"
@@ -108,7 +109,7 @@ static bool play_events(struct playback *playback, struct pp_chunk_header header
 
     for (size_t i = 0; i < decoded->batch_count; i++) {
         playback->timing = decoded->batches[i].timing;
-        playback->end_ns = decoded->batches[i].end_ns;
+        playback->end_ns = decoded->batches[i].end_ns = PP_MAX(decoded->batches[i].end_ns, playback->end_ns);
         playback->sink.take(playback->sink.context, &decoded->batches[i]);
     }
     return true;

@@ -156,7 +156,7 @@ static void unwind(struct pp_symbols *symbols)
             core.registers[number] = number == PP_REGISTER_LR ? likely_word(symbols, &seed) : RAM;
         core.registers[PP_REGISTER_PSP] = core.windows[1].address;
         const struct pp_function *function = pp_symbols_function(symbols, i);
-        for (uint32_t pc = function->start; pc < look_up_end(function) - 1; pc += 2) {
+        for (uint32_t pc = function->start; pc < look_up_end(function); pc += 2) {
             core.registers[PP_REGISTER_PC] = pc;
             core.registers[PP_REGISTER_XPSR] = pc & 2 ? 15 : 0;
             struct pp_stack stack;
