@@ -20,6 +20,7 @@ enum {
     MOST_PORTS = 16,
     TRIAL_WORDS = 128,
     SINGLE_TRIAL_WORDS = 16, /* Where each takes a round trip. */
+    MOST_RECONNECTIONS = 4,  /* For one access. */
     MOST_PROBE_FAILURES = 2, /* After one, the target's settings may still be put back. */
 };
 
@@ -105,6 +106,12 @@ static bool connect_slower(struct native *native)
     return true;
 }
 
+/* A debug port may connect every time, and still lose the access that follows. */
+static bool try_again(struct native *native, unsigned *reconnections)
+{
+    return lost_contact(native) && ++*reconnections <= MOST_RECONNECTIONS && connect_slower(native);
+}
+
 static void use_port(struct native *native, size_t index)
 {
     const struct known_port *known = &native->ports[index];
@@ -186,7 +193,7 @@ static size_t words_in_time(const struct native *native)
     return (size_t)((double)time_ns / word_ns) + 1;
 }
 
-static bool read_part(struct native *native, struct pp_read *read)
+static bool read_part(struct native *native, struct pp_read *read, unsigned *reconnections)
 {
     struct pp_read part = *read;
     size_t limit = words_in_time(native);
@@ -195,8 +202,10 @@ static bool read_part(struct native *native, struct pp_read *read)
     bool ok = pp_debug_port_read_some(&native->debug_port, memory_port(native), &part, &native->failure);
     size_t done = asked - part.count;
     pp_read_advance(read, done);
+    if (done)
+        *reconnections = 0;
     if (!ok)
-        return lost_contact(native) && connect_slower(native);
+        return try_again(native, reconnections);
     /* Only a read that was cut short shows the pace; it is taken as if half its time were the round trip's.
      */
     if (done == limit)
@@ -208,8 +217,8 @@ static bool read_all(struct pp_probe *probe, struct pp_read read, pp_error *err)
 {
     struct native *native = native_of(probe);
     bool ok = usable(native) && attach(native);
-    while (ok && read.count)
-        ok = pp_swo_pump_tend(&native->swo, &native->failure) && read_part(native, &read);
+    for (unsigned reconnections = 0; ok && read.count;)
+        ok = pp_swo_pump_tend(&native->swo, &native->failure) && read_part(native, &read, &reconnections);
     return conclude(native, ok, err);
 }
 
@@ -236,9 +245,10 @@ static bool write_value(struct pp_probe *probe, uint32_t address, uint32_t value
 {
     struct native *native = native_of(probe);
     bool ok = usable(native) && attach(native) && pp_swo_pump_tend(&native->swo, &native->failure);
+    unsigned reconnections = 0;
     while (ok && !pp_debug_port_write(&native->debug_port, memory_port(native), address, value, size,
                                       &native->failure))
-        ok = lost_contact(native) && connect_slower(native);
+        ok = try_again(native, &reconnections);
     return conclude(native, ok && watch_errors(native, 1), err);
 }
 
