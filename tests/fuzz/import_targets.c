@@ -11,7 +11,8 @@
 
 enum {
     SAMPLE_HZ = 8000000,
-    PACKETS = 24,
+    BAUD = 2000000,
+    PACKETS = 12,
 };
 
 static bool run_import(const struct fuzz_target *target, struct bytes input)
@@ -19,6 +20,7 @@ static bool run_import(const struct fuzz_target *target, struct bytes input)
     /* The size chooses the options, so that an input stays a plain file. */
     struct pp_input_options options = {.format = input.size % 4 == 3 ? NULL : target->name,
                                        .sample_hz = input.size % 4 == 1 ? SAMPLE_HZ : 0,
+                                       .baud = input.size % 4 == 1 ? 0 : BAUD,
                                        .clock_hz = input.size % 4 == 2 ? 72000000 : 0};
     return report_on(input, options, NULL);
 }
@@ -54,15 +56,13 @@ static void add_waves(struct seeds seeds, wave_writer *write)
 {
     struct pp_buffer packets = make_packets(PACKETS, 0);
     for (enum pp_line_code code = PP_LINE_NRZ; code <= PP_LINE_MANCHESTER; code++) {
-        struct wave wave =
-            make_wave((struct wave_shape){.code = code,
-                                          .baud = SAMPLE_HZ / (code == PP_LINE_NRZ ? 4.0 : 8.0),
-                                          .sample_hz = SAMPLE_HZ,
-                                          .most_burst = 20,
-                                          .most_pause = 5},
-                      &packets);
+        double sample_hz = code == PP_LINE_NRZ ? SAMPLE_HZ : 2 * SAMPLE_HZ;
+        struct wave wave = make_wave(
+            (struct wave_shape){
+                .code = code, .baud = BAUD, .sample_hz = sample_hz, .most_burst = 20, .most_pause = 5},
+            &packets);
         struct pp_buffer file = {0};
-        write(&wave, SAMPLE_HZ, &file);
+        write(&wave, sample_hz, &file);
         add_seed(seeds, &file);
         free_wave(&wave);
     }
