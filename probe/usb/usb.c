@@ -107,7 +107,8 @@ static bool move(struct pp_usb *usb, uint8_t endpoint, uint8_t *bytes, size_t si
 {
     int moved = 0;
     int result = libusb_bulk_transfer(usb->handle, endpoint, bytes, (int)size, &moved, PP_USB_TIMEOUT_MS);
-    if (result == LIBUSB_SUCCESS && (size_t)moved == size)
+    /* If this process was stopped, the time limit can pass before a finished transfer is looked at. */
+    if ((result == LIBUSB_SUCCESS || result == LIBUSB_ERROR_TIMEOUT) && (size_t)moved == size)
         return true;
     if (result == LIBUSB_ERROR_PIPE)
         libusb_clear_halt(usb->handle, endpoint);
@@ -132,7 +133,8 @@ bool pp_usb_read_some(struct pp_usb *usb, uint8_t endpoint, uint8_t *bytes, size
     int got = 0;
     int result = libusb_bulk_transfer(usb->handle, endpoint, bytes, (int)*size, &got, PP_USB_TIMEOUT_MS);
     *size = (size_t)got;
-    return result == LIBUSB_SUCCESS || pp_usb_fail(&usb->probe, result, err);
+    return result == LIBUSB_SUCCESS || (result == LIBUSB_ERROR_TIMEOUT && got) ||
+           pp_usb_fail(&usb->probe, result, err);
 }
 
 void pp_usb_discard(struct pp_usb *usb, uint8_t endpoint, unsigned patience_ms)

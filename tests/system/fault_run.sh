@@ -221,7 +221,9 @@ await_end() {
 # A signal other than KILL may end it outright only before it has begun.
 check_status() {
     expect_no_text err 'Sanitizer|runtime error'
-    if ((STATUS == 1)); then
+    if [[ $PHASE != set-up && $FAULT =~ ^(INT|TERM|HUP|TSTP|STOP|closed-pipe)$ ]]; then
+        ((STATUS == 0)) || fail "it ended with $STATUS, though nothing was wrong with the link"
+    elif ((STATUS == 1)); then
         [[ $FAULT == closed-pipe ]] || grep -Pq '^probeprof: (?!note \(|warning \()' err || fail "it failed without a word"
     elif ((STATUS != 0)); then
         [[ $STATUS -gt 128 && $(kill -l "$STATUS") == "$FAULT" ]] || fail "it ended with $STATUS"

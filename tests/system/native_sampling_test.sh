@@ -126,6 +126,25 @@ expect_to_outlast_a_power_cut() {
     remove_board
 }
 
+test_a_host_that_stands_still_for_longer_than_a_transfer_may_take() {
+    only_in_full_runs
+    local kind
+    for kind in $(kinds stlink-v2-1); do
+        start_usb_board "$kind" steady-8
+        start_probeprof record --method pcsr "$ELF"
+        wait_for "samples" truth_holds '.link.pcsr_reads > 1000'
+        for _ in 1 2; do
+            kill -STOP "$PROBEPROF_PID"
+            sleep 1.7
+            kill -CONT "$PROBEPROF_PID"
+            sleep 0.2
+        done
+        kill "$PROBEPROF_PID"
+        finish_probeprof 0
+        remove_board
+    done
+}
+
 test_a_power_cut() {
     only_in_full_runs
     local kind
