@@ -1,5 +1,6 @@
 /* event_word.h: all of an event but its time as one word, for the loops that every sample goes through. */
 #pragma once
+#include <stdbool.h>
 #include <string.h>
 
 #include "base/event.h"
@@ -13,6 +14,12 @@ static inline uint64_t pp_event_word(unsigned kind, uint32_t value, unsigned det
 static inline uint64_t pp_event_word_of(const struct pp_event *event)
 {
     return pp_event_word(event->kind, event->value, event->detail, event->core);
+}
+
+/* Of one kind and core. */
+static inline bool pp_event_words_alike(uint64_t a, uint64_t b)
+{
+    return a >> 48 == b >> 48;
 }
 
 /* Two stores, where compilers would make five. */

@@ -92,20 +92,23 @@ static void find_cells(const struct pp_pc_counts *counts, const struct pp_event 
 {
     uint64_t first_pc = pp_event_word(PP_EVENT_SWO_PC, counts->start, 1, core);
     uint64_t sleep = pp_event_word(PP_EVENT_SWO_SLEEP, 0, 1, core);
+    uint64_t stamp = pp_event_word(PP_EVENT_TRACE_TIME, 0, 0, core);
+    uint64_t exception = pp_event_word(PP_EVENT_EXCEPTION, 0, 0, core);
     uint64_t halfwords = counts->halfwords;
     const uint32_t *cells = counts->cells;
     const struct pp_event *event = events;
     uint32_t *next = indexes;
+#pragma GCC unroll 4
     for (const struct pp_event *end = events + count; event < end; event++) {
         /* Sleep is told from a PC by arithmetic, since a branch on it could not be predicted. */
         uint64_t word = pp_event_word_of(event), index = index_of_offset(word - first_pc);
-        if (__builtin_expect(((word ^ sleep) & -(uint64_t)(index >= halfwords)) != 0, 0)) {
-            if (event->core != core ||
-                (event->kind != PP_EVENT_TRACE_TIME && event->kind != PP_EVENT_EXCEPTION))
+        index = PP_MIN(index, halfwords);
+        bool has_no_cell = index - halfwords < (word != sleep); /* It got sleep's, and is no sleep. */
+        if (__builtin_expect(has_no_cell, 0)) {
+            if (!pp_event_words_alike(word, stamp) && !pp_event_words_alike(word, exception))
                 break;
             continue;
         }
-        index = PP_MIN(index, halfwords);
         __builtin_prefetch(&cells[index]);
         *next++ = (uint32_t)index;
     }
@@ -121,6 +124,7 @@ void pp_pc_counts_add_run(struct pp_pc_counts *counts, const struct pp_event *ev
     uint32_t *cells = counts->cells;
     cells[counts->halfwords] = SPILLED; /* Sleep's: of unit 0, and never full within a run. */
     run->missed_count = 0;
+#pragma GCC unroll 4
     for (const uint32_t *index = indexes, *end = indexes + run->samples; index < end; index++) {
         uint32_t cell = cells[*index];
         bool is_unknown_or_full = cell - 1 >= ((uint32_t)MOST_COUNT << COUNT_SHIFT) - 1;
