@@ -260,15 +260,6 @@ static bool add_unknown_and_sleep(const struct builder *b, struct row_list *list
     return b->estimates->awake || !is_seen(sleep) || append(list, sleep);
 }
 
-static bool add_functions(const struct builder *b, struct row_list *list)
-{
-    for (size_t unit = PP_UNIT_FIRST_FUNCTION; unit < b->ledger->unit_count; unit++) {
-        if (is_seen(&b->unit_rows[unit]) && !append(list, &b->unit_rows[unit]))
-            return false;
-    }
-    return true;
-}
-
 struct unit_file {
     uint32_t unit;
     const char *file;
@@ -311,25 +302,36 @@ static bool add_files(const struct builder *b, struct row_list *list)
 }
 
 /* The summary gets the rows even on failure, and so frees them. */
-static bool make_rows(const struct builder *b, const struct row_list *common, enum pp_grouping grouping,
-                      struct pp_row **rows, size_t *count)
+static bool finish_rows(struct row_list list, const struct row_list *common, struct pp_row **rows,
+                        size_t *count)
 {
-    struct row_list list = {0};
-    bool ok = grouping != PP_BY_FUNCTION ||
-              PP_RESERVE(list.rows, list.capacity, common->count + b->ledger->unit_count);
+    bool ok = true;
     for (size_t i = 0; ok && i < common->count; i++)
         ok = append(&list, &common->rows[i]);
-    if (grouping == PP_BY_FILE)
-        ok = ok && add_files(b, &list);
-    else if (grouping == PP_BY_LINE)
-        ok = ok && add_parts(b, PP_ROW_CODE, &list);
-    else
-        ok = ok && add_functions(b, &list);
     if (ok && list.count)
         qsort(list.rows, list.count, sizeof *list.rows, by_share);
     *rows = list.rows;
     *count = list.count;
     return ok;
+}
+
+static bool make_grouped_rows(const struct builder *b, const struct row_list *common)
+{
+    struct row_list list = {0};
+    bool ok =
+        b->summary->options.grouping == PP_BY_FILE ? add_files(b, &list) : add_parts(b, PP_ROW_CODE, &list);
+    return finish_rows(list, common, &b->summary->rows, &b->summary->row_count) && ok;
+}
+
+/* Uses the units' rows up. */
+static bool make_function_rows(struct builder *b, const struct row_list *common)
+{
+    struct row_list list = {.rows = b->unit_rows, .capacity = b->ledger->unit_count};
+    b->unit_rows = NULL;
+    for (size_t unit = PP_UNIT_FIRST_FUNCTION; unit < b->ledger->unit_count; unit++)
+        if (is_seen(&list.rows[unit]))
+            list.rows[list.count++] = list.rows[unit];
+    return finish_rows(list, common, &b->summary->functions, &b->summary->function_count);
 }
 
 bool pp_summary_add_rows(struct pp_summary *summary, const struct pp_estimates *estimates,
@@ -348,12 +350,13 @@ bool pp_summary_add_rows(struct pp_summary *summary, const struct pp_estimates *
     bool ok = b.unit_rows;
     if (ok)
         make_unit_rows(&b);
+    bool by_function = summary->options.grouping == PP_BY_FUNCTION;
     ok = ok && make_pcs(&b) && add_unknown_and_sleep(&b, &common) &&
-         make_rows(&b, &common, PP_BY_FUNCTION, &summary->functions, &summary->function_count);
-    summary->rows = summary->functions;
-    summary->row_count = summary->function_count;
-    if (ok && summary->options.grouping != PP_BY_FUNCTION)
-        ok = make_rows(&b, &common, summary->options.grouping, &summary->rows, &summary->row_count);
+         (by_function || make_grouped_rows(&b, &common)) && make_function_rows(&b, &common);
+    if (by_function) {
+        summary->rows = summary->functions;
+        summary->row_count = summary->function_count;
+    }
     free(common.rows);
     free(b.unit_rows);
     return ok;

@@ -31,24 +31,23 @@ static void close_innermost(struct pp_timeline *timeline, const struct pp_moment
 {
     const struct pp_active_handler *handler = &timeline->active[--timeline->depth];
     uint64_t cycles = end->cycles - handler->begin.cycles;
-    struct pp_span span = {
-        .kind = PP_SPAN_HANDLER,
-        .id = handler->number,
-        .depth = certain_depth(timeline) + 1,
-        .begin = handler->begin,
-        .end = *end,
-        .own_cycles = cycles - PP_MIN(handler->inner_cycles, cycles),
-        .exact = exit_seen && handler->begin.epoch == end->epoch &&
-                 handler->begin.dating == PP_DATED_EXACTLY && end->dating == PP_DATED_EXACTLY,
-    };
-    span.own_exact = span.exact && !handler->inner_inexact;
-    timeline->handler_cycles += span.own_cycles;
+    struct pp_span *span = &timeline->ended;
+    span->kind = PP_SPAN_HANDLER;
+    span->id = handler->number;
+    span->depth = certain_depth(timeline) + 1;
+    span->begin = handler->begin;
+    span->end = *end;
+    span->own_cycles = cycles - PP_MIN(handler->inner_cycles, cycles);
+    span->exact = exit_seen && handler->begin.epoch == end->epoch &&
+                  handler->begin.dating == PP_DATED_EXACTLY && end->dating == PP_DATED_EXACTLY;
+    span->own_exact = span->exact && !handler->inner_inexact;
+    timeline->handler_cycles += span->own_cycles;
     if (timeline->depth) {
         timeline->active[timeline->depth - 1].inner_cycles += cycles;
-        timeline->active[timeline->depth - 1].inner_inexact |= !span.exact;
+        timeline->active[timeline->depth - 1].inner_inexact |= !span->exact;
     }
     if (timeline->sink.span)
-        timeline->sink.span(timeline->sink.context, &span);
+        timeline->sink.span(timeline->sink.context, span);
 }
 
 static void enter(struct pp_timeline *timeline, uint32_t number, const struct pp_moment *moment)

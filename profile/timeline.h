@@ -63,6 +63,7 @@ struct pp_timeline {
     unsigned overflows; /* Since the last exception packet. */
     /* Of the handlers that have ended. Its rise between two moments is the time that interrupts took. */
     uint64_t handler_cycles;
+    struct pp_span ended; /* Kept, since clearing a new one for each run is a tenth of the work. */
     struct pp_lanes lanes;
 };
 

@@ -18,10 +18,11 @@ enum {
 
 static void release(struct pp_trace_clock *clock, enum pp_dating dating, struct pp_dated_sink sink)
 {
-    for (size_t i = 0; i < clock->held_count; i++) {
-        if (dating == PP_UNDATED)
-            clock->now.time_ns = PP_MAX(clock->now.time_ns, clock->held[i].time_ns);
+    if (clock->held_count)
         clock->now.dating = dating;
+    for (size_t i = 0; i < clock->held_count; i++) {
+        if (dating == PP_UNDATED && clock->held[i].time_ns > clock->now.time_ns)
+            clock->now.time_ns = clock->held[i].time_ns;
         sink.take(sink.context, &clock->held[i], &clock->now);
     }
     clock->held_count = 0;
@@ -78,9 +79,6 @@ static void take_event(struct pp_trace_clock *clock, const struct pp_batch *batc
     switch (event->kind) {
     case PP_EVENT_SWO_PC:
     case PP_EVENT_SWO_SLEEP:
-        if (!clock->skips_samples)
-            hold(clock, event, sink);
-        break;
     case PP_EVENT_EXCEPTION:
     case PP_EVENT_ITM_WRITE:
     case PP_EVENT_DATA_PC:
@@ -109,9 +107,12 @@ static void take_event(struct pp_trace_clock *clock, const struct pp_batch *batc
 
 void pp_trace_clock_add(struct pp_trace_clock *clock, const struct pp_batch *batch, struct pp_dated_sink sink)
 {
-    for (size_t i = 0; i < batch->count; i++)
-        if (batch->events[i].core == clock->core)
-            take_event(clock, batch, &batch->events[i], sink);
+    unsigned last_skipped = clock->skips_samples ? PP_EVENT_SWO_SLEEP : 0;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        const struct pp_event *event = &batch->events[i];
+        if (event->kind > last_skipped && event->core == clock->core)
+            take_event(clock, batch, event, sink);
+    }
     if (clock->held_count && batch->end_ns > clock->held[0].time_ns + LONGEST_HOLD_NS)
         release(clock, PP_UNDATED, sink);
 }
