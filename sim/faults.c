@@ -44,6 +44,8 @@ const struct fault_kind fault_kinds[FAULT_COUNT] = {
     [FAULT_USB_GARBAGE_REPLY] = {"usb-garbage-reply", NULL, "each reply is random bytes"},
     [FAULT_USB_STALL] = {"usb-stall", NULL, "the USB probe takes commands and never replies"},
     [FAULT_USB_STALE_REPLIES] = {"usb-stale-replies", NULL, "an earlier program has left replies unread"},
+    [FAULT_USB_EMPTY_PACKETS] = {"usb-empty-packets", NULL, "an empty packet follows a full CMSIS-DAP reply"},
+    [FAULT_USB_NO_QUEUE] = {"usb-no-queue", NULL, "a CMSIS-DAP command is lost while a reply is unread"},
     [FAULT_USB_UNPLUG] = {"usb-unplug", NULL, "the USB cable is out"},
 };
 

@@ -34,6 +34,7 @@ struct probe_kind {
     const struct probe_firmware *firmware;
     uint16_t vendor_id, product_id;
     const char *manufacturer, *product, *interface, *serial;
+    uint16_t release; /* bcdDevice, if it matters */
     bool high_speed, hid, has_jtag;
     uint8_t command_endpoint, reply_endpoint, swo_endpoint;
     unsigned packet_count; /* commands that may await their replies; 0 if there is no such rule */

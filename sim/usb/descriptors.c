@@ -30,6 +30,8 @@ static size_t describe_device(const struct probe_kind *kind, uint8_t *bytes)
                                  0x01, STRING_MANUFACTURER, STRING_PRODUCT, STRING_SERIAL, 1});
     store_le(bytes + 8, 2, kind->vendor_id);
     store_le(bytes + 10, 2, kind->product_id);
+    if (kind->release)
+        store_le(bytes + 12, 2, kind->release);
     return USB_DT_DEVICE_SIZE;
 }
 

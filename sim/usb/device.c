@@ -34,6 +34,7 @@ struct usb_device {
     struct instant pipe_free[PIPE_COUNT];
     double probe_free_ns, modelled_ns;
     double collected_ns[MOST_REPLIES]; /* the modelled completions of the latest replies, newest first */
+    bool owes_empty_packet;
     uint64_t random;
 };
 
@@ -115,13 +116,20 @@ static bool move_reply_packet(struct usb_device *device, struct transfer *transf
     bool last = reply->done == reply->length;
     if (last)
         finish_reply(device);
+    device->owes_empty_packet = last && size == full && device->board->faults[FAULT_USB_EMPTY_PACKETS] &&
+                                device->kind->packet_count && !device->kind->hid;
     return size < full || transfer->done == transfer->length ||
            (last && device->kind->firmware->ends_replies);
 }
 
 static void serve_replies(struct usb_device *device)
 {
-    while (device->waiting[PIPE_REPLY] && device->replies) {
+    while (device->waiting[PIPE_REPLY] && (device->replies || device->owes_empty_packet)) {
+        if (device->owes_empty_packet) {
+            device->owes_empty_packet = false;
+            complete(device, PIPE_REPLY, unlink_first(&device->waiting[PIPE_REPLY]));
+            continue;
+        }
         if (!move_reply_packet(device, device->waiting[PIPE_REPLY]))
             continue;
         complete(device, PIPE_REPLY, unlink_first(&device->waiting[PIPE_REPLY]));
@@ -147,9 +155,8 @@ static void serve_swo(struct usb_device *device)
 }
 
 /* As the host saw it when it submitted the command. */
-static bool queue_is_full(const struct usb_device *device, double submitted_ns)
+static bool queue_is_full(const struct usb_device *device, unsigned most, double submitted_ns)
 {
-    unsigned most = device->kind->packet_count;
     return most && (device->reply_count >= most ||
                     device->collected_ns[most - device->reply_count - 1] > submitted_ns);
 }
@@ -170,9 +177,11 @@ static void take_commands(struct usb_device *device, struct transfer *transfer)
 {
     struct chip *chip = &device->board->chip;
     size_t full = probe_packet_bytes(device->kind);
-    bool dropped = queue_is_full(device, transfer->at.modelled_ns);
+    bool dropped = queue_is_full(device, device->kind->packet_count, transfer->at.modelled_ns);
     if (dropped)
         audit_hazard(chip, HAZARD_PACKET_COUNT);
+    if (device->kind->packet_count && device->board->faults[FAULT_USB_NO_QUEUE])
+        dropped = queue_is_full(device, 1, transfer->at.modelled_ns);
     if (device->kind->packet_count && transfer->length > full)
         audit_hazard(chip, HAZARD_PACKET_SIZE);
     transfer->done = transfer->length;
