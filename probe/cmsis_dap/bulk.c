@@ -22,7 +22,7 @@ struct bulk {
     struct pp_dap_transport transport;
     struct pp_usb usb;
     struct slot commands[PP_DAP_MOST_IN_FLIGHT], replies[PP_DAP_MOST_IN_FLIGHT], stream[STREAM_BLOCKS];
-    size_t sent, received, blocks_taken;
+    size_t sent, received, replies_awaited, replies_taken, blocks_taken;
 };
 
 static struct bulk *bulk_of(struct pp_dap_transport *transport)
@@ -92,6 +92,22 @@ static void cancel(struct bulk *bulk, struct slot *slots, size_t count)
     }
 }
 
+static bool await_one_more_reply(struct bulk *bulk, pp_error *err)
+{
+    return submit(bulk, &bulk->replies[bulk->replies_awaited++ % PP_DAP_MOST_IN_FLIGHT],
+                  bulk->transport.probe.interface.in, bulk->transport.packet_bytes, err);
+}
+
+static bool take_reply(struct bulk *bulk, uint8_t *reply, size_t *size, pp_error *err)
+{
+    struct slot *slot = &bulk->replies[bulk->replies_taken++ % PP_DAP_MOST_IN_FLIGHT];
+    if (!finish(bulk, slot, err))
+        return false;
+    *size = (size_t)slot->transfer->actual_length;
+    memcpy(reply, slot->bytes, *size);
+    return true;
+}
+
 static bool send_command(struct pp_dap_transport *transport, const uint8_t *command, size_t size,
                          pp_error *err)
 {
@@ -102,19 +118,17 @@ static bool send_command(struct pp_dap_transport *transport, const uint8_t *comm
     /* Firmwares differ on what ends a command that fills its last USB packet. One more byte is ignored. */
     if (size % interface->packet_bytes == 0 && size < transport->packet_bytes)
         bulk->commands[place].bytes[size++] = 0;
-    return submit(bulk, &bulk->commands[place], interface->out, size, err) &&
-           submit(bulk, &bulk->replies[place], interface->in, transport->packet_bytes, err);
+    return submit(bulk, &bulk->commands[place], interface->out, size, err) && await_one_more_reply(bulk, err);
 }
 
+/* Some firmwares follow a reply that fills its last USB packet with an empty one, which uses up a transfer.
+ */
 static bool receive_reply(struct pp_dap_transport *transport, uint8_t *reply, size_t *size, pp_error *err)
 {
     struct bulk *bulk = bulk_of(transport);
-    size_t place = bulk->received++ % PP_DAP_MOST_IN_FLIGHT;
-    if (!finish(bulk, &bulk->commands[place], err) || !finish(bulk, &bulk->replies[place], err))
-        return false;
-    *size = (size_t)bulk->replies[place].transfer->actual_length;
-    memcpy(reply, bulk->replies[place].bytes, *size);
-    return true;
+    return finish(bulk, &bulk->commands[bulk->received++ % PP_DAP_MOST_IN_FLIGHT], err) &&
+           take_reply(bulk, reply, size, err) &&
+           (*size || (await_one_more_reply(bulk, err) && take_reply(bulk, reply, size, err)));
 }
 
 static void flush(struct pp_dap_transport *transport)
@@ -122,7 +136,7 @@ static void flush(struct pp_dap_transport *transport)
     struct bulk *bulk = bulk_of(transport);
     cancel(bulk, bulk->commands, PP_DAP_MOST_IN_FLIGHT);
     cancel(bulk, bulk->replies, PP_DAP_MOST_IN_FLIGHT);
-    bulk->sent = bulk->received = 0;
+    bulk->sent = bulk->received = bulk->replies_awaited = bulk->replies_taken = 0;
     pp_usb_discard(&bulk->usb, transport->probe.interface.in, 20);
 }
 

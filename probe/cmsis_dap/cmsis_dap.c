@@ -17,7 +17,6 @@ enum {
     DAP_CONNECT = 0x02,
     DAP_DISCONNECT = 0x03,
     DAP_TRANSFER_CONFIGURE = 0x04,
-    DAP_SWJ_CLOCK = 0x11,
     DAP_SWD_CONFIGURE = 0x13,
     DAP_SWO_TRANSPORT = 0x17,
     DAP_SWO_MODE = 0x18,
@@ -71,16 +70,14 @@ static bool order(struct cmsis_dap *probe, uint8_t code, uint8_t argument, pp_er
     return pp_dap_order(&probe->dap, (const uint8_t[]){code, argument}, 2, err);
 }
 
-/* The real rate is not reported. A probe may refuse one that it cannot reach. */
+/* A probe may refuse a clock that it cannot reach. */
 static bool set_clock(struct pp_adapter *adapter, uint32_t *hz, pp_error *err)
 {
     enum {
         SLOWEST_REFUSAL_HZ = 1000000
     };
     for (pp_error cause;; *hz = *hz / 3 * 2) {
-        uint8_t command[5] = {DAP_SWJ_CLOCK};
-        pp_put_le32(command + 1, *hz);
-        if (pp_dap_order(&cmsis_dap_of(adapter)->dap, command, sizeof command, &cause))
+        if (pp_dap_set_clock(&cmsis_dap_of(adapter)->dap, *hz, &cause))
             return true;
         if (cause.code != PP_E_UNSUPPORTED)
             return pp_pass_on(err, &cause);
@@ -178,8 +175,12 @@ static bool read_swo_packets(struct cmsis_dap *probe, struct pp_buffer *bytes, b
 static bool swo_read(struct pp_adapter *adapter, struct pp_buffer *bytes, bool *overran, pp_error *err)
 {
     struct cmsis_dap *probe = cmsis_dap_of(adapter);
-    return probe->streams ? read_swo_stream(probe, bytes, overran, err)
-                          : read_swo_packets(probe, bytes, overran, err);
+    if (probe->streams)
+        return read_swo_stream(probe, bytes, overran, err);
+    if (read_swo_packets(probe, bytes, overran, err))
+        return true;
+    *overran = true;
+    return pp_dap_stop_queueing(&probe->dap) && read_swo_packets(probe, bytes, overran, err);
 }
 
 static bool shift_jtag(struct pp_adapter *adapter, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo,
@@ -212,6 +213,12 @@ static bool ask_number(struct pp_dap *dap, uint8_t id, uint32_t *number, pp_erro
     return true;
 }
 
+/* Raspberry Pi's firmware 1 claims two packets, but joins them in one stream of bytes. */
+static bool joins_packets(const struct pp_usb_probe *usb)
+{
+    return usb->vendor_id == 0x2E8A && usb->product_id == 0x000C && usb->release < 0x0200;
+}
+
 static bool learn_limits(struct cmsis_dap *probe, pp_error *err)
 {
     struct pp_dap *dap = &probe->dap;
@@ -224,6 +231,9 @@ static bool learn_limits(struct cmsis_dap *probe, pp_error *err)
     if (!ask_number(dap, INFO_PACKET_COUNT, &packet_count, err))
         return false;
     dap->most_in_flight = PP_MIN(PP_MAX(packet_count, 1), PP_DAP_MOST_IN_FLIGHT);
+    if (joins_packets(&dap->transport->probe) && pp_dap_stop_queueing(dap))
+        snprintf(probe->adapter.info.advice, sizeof probe->adapter.info.advice,
+                 "this debugprobe firmware takes one packet at a time; version 2 takes several");
     return ask_number(dap, INFO_CAPABILITIES, &probe->capabilities, err);
 }
 

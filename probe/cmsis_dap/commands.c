@@ -11,6 +11,7 @@
 enum {
     DAP_TRANSFER = 0x05,
     DAP_TRANSFER_BLOCK = 0x06,
+    DAP_SWJ_CLOCK = 0x11,
     DAP_SWJ_SEQUENCE = 0x12,
     DAP_JTAG_SEQUENCE = 0x14,
 
@@ -74,6 +75,23 @@ bool pp_dap_order(struct pp_dap *dap, const uint8_t *command, size_t size, pp_er
     return pp_dap_ask(dap, command, size, 2, err) && (dap->reply[1] == 0 || refuse(command[0], err));
 }
 
+bool pp_dap_stop_queueing(struct pp_dap *dap)
+{
+    bool queued = dap->most_in_flight > 1;
+    dap->most_in_flight = 1;
+    return queued;
+}
+
+bool pp_dap_set_clock(struct pp_dap *dap, uint32_t hz, pp_error *err)
+{
+    uint8_t command[5] = {DAP_SWJ_CLOCK};
+    pp_put_le32(command + 1, hz);
+    if (!pp_dap_order(dap, command, sizeof command, err))
+        return false;
+    dap->wire_hz = hz;
+    return true;
+}
+
 static bool spans_usb_packets(const struct pp_dap *dap)
 {
     const struct pp_dap_transport *transport = dap->transport;
@@ -86,16 +104,18 @@ size_t pp_dap_room(const struct pp_dap *dap)
     return dap->transport->packet_bytes - spans_usb_packets(dap);
 }
 
+/* Atmel's EDBG falls back to its default clock after a sequence. */
 static bool send_bits(void *context, const uint8_t *bytes, size_t size, pp_error *err)
 {
+    struct pp_dap *dap = context;
     for (size_t at = 0; at < size; at += MOST_SEQUENCE_BYTES) {
         size_t count = PP_MIN(size - at, MOST_SEQUENCE_BYTES);
         uint8_t command[2 + MOST_SEQUENCE_BYTES] = {DAP_SWJ_SEQUENCE, (uint8_t)(8 * count)};
         memcpy(command + 2, bytes + at, count);
-        if (!pp_dap_order(context, command, 2 + count, err))
+        if (!pp_dap_order(dap, command, 2 + count, err))
             return false;
     }
-    return true;
+    return !dap->wire_hz || pp_dap_set_clock(dap, dap->wire_hz, err);
 }
 
 static uint8_t request(const struct pp_swd_transfer *transfer)
@@ -177,10 +197,9 @@ static enum pp_outcome take_reply(struct pp_dap *dap, const struct packet *packe
     return outcome;
 }
 
-static enum pp_outcome transfer(void *context, struct pp_swd_transfer *transfers, size_t count, size_t *done,
-                                pp_error *err)
+static enum pp_outcome exchange_packets(struct pp_dap *dap, struct pp_swd_transfer *transfers, size_t count,
+                                        size_t *done, pp_error *err)
 {
-    struct pp_dap *dap = context;
     struct packet packets[PP_DAP_MOST_IN_FLIGHT] = {0};
     size_t sent = 0;
     size_t received = 0;
@@ -202,6 +221,17 @@ static enum pp_outcome transfer(void *context, struct pp_swd_transfer *transfers
         if (!pp_dap_receive(dap, packets[received++ % PP_DAP_MOST_IN_FLIGHT].code, TRANSFER_HEADER, err))
             outcome = PP_OUTCOME_ERROR;
     return outcome;
+}
+
+/* Once a packet is lost, the replies that came may be those of the packets behind it. */
+static enum pp_outcome transfer(void *context, struct pp_swd_transfer *transfers, size_t count, size_t *done,
+                                pp_error *err)
+{
+    enum pp_outcome outcome = exchange_packets(context, transfers, count, done, err);
+    if (outcome != PP_OUTCOME_ERROR)
+        return outcome;
+    *done = 0;
+    return pp_dap_stop_queueing(context) ? PP_OUTCOME_GARBLED : outcome;
 }
 
 struct pp_swd_link pp_dap_swd_link(struct pp_dap *dap)

@@ -10,6 +10,7 @@ enum {
 struct pp_dap {
     struct pp_dap_transport *transport;
     size_t most_in_flight;
+    uint32_t wire_hz; /* 0 until it is set. */
     uint8_t reply[PP_DAP_MOST_PACKET_BYTES];
     size_t reply_size;
 };
@@ -25,6 +26,13 @@ bool pp_dap_ask(struct pp_dap *dap, const uint8_t *command, size_t size, size_t 
 bool pp_dap_order(struct pp_dap *dap, const uint8_t *command, size_t size, pp_error *err);
 
 bool pp_dap_fail_malformed(struct pp_dap *dap, pp_error *err);
+
+/* Some firmwares lose or mix up packets that wait in their queue. So after a failure, packets go one at a
+ * time. False if they did already. */
+bool pp_dap_stop_queueing(struct pp_dap *dap);
+
+/* PP_E_UNSUPPORTED if the probe refuses. The real rate is not reported. */
+bool pp_dap_set_clock(struct pp_dap *dap, uint32_t hz, pp_error *err);
 
 /* The longest command or reply that every firmware ends properly. */
 size_t pp_dap_room(const struct pp_dap *dap);

@@ -14,11 +14,11 @@
 enum {
     SEGGER = 0x1366,
     ST = 0x0483,
+    WCH = 0x1A86,
+    WCH_LINK_FOR_ARM = 0x8012, /* It has the same names in its RISC-V mode. */
     LEAST_PACKET_BYTES = 8,
     OLD_STLINK_SERIAL_BYTES = 12,
 };
-
-static const char cmsis_dap[] = "CMSIS-DAP";
 
 /* With V1 and the V3 boot loaders, so that the driver can say what is wrong with those. */
 static const uint16_t stlink_products[] = {0x3744, 0x3748, 0x374B, 0x374D, 0x374E, 0x374F,
@@ -101,6 +101,11 @@ static bool describe_interface(const struct libusb_interface_descriptor *setting
     return found->packet_bytes >= LEAST_PACKET_BYTES && (found->hid || found->out);
 }
 
+static bool names_cmsis_dap(const char *name)
+{
+    return strstr(name, "CMSIS-DAP") || strstr(name, "CMSIS_DAP");
+}
+
 /* How surely this is the CMSIS-DAP interface, with bulk before HID; 0 if it is not. Some probes have the name
  * only in their product string, and some use class 0. */
 static int rank_cmsis_dap(struct candidate *candidate, const struct libusb_interface_descriptor *setting)
@@ -112,11 +117,12 @@ static int rank_cmsis_dap(struct candidate *candidate, const struct libusb_inter
     pp_usb_interface_name(candidate->probe.path, candidate->configuration->bConfigurationValue,
                           setting->bInterfaceNumber, name, sizeof name);
     complete_name(candidate, setting->iInterface, name, sizeof name);
-    if (strstr(name, cmsis_dap))
+    if (names_cmsis_dap(name))
         return class == LIBUSB_CLASS_HID ? 3 : 4;
     complete_name(candidate, candidate->descriptor.iProduct, candidate->probe.product,
                   sizeof candidate->probe.product);
-    if (!strstr(candidate->probe.product, cmsis_dap))
+    bool known = candidate->probe.vendor_id == WCH && candidate->probe.product_id == WCH_LINK_FOR_ARM;
+    if (!known && !names_cmsis_dap(candidate->probe.product))
         return 0;
     /* An unnamed vendor interface beside a HID is more likely the maker's own protocol. */
     return class == LIBUSB_CLASS_HID ? 2 : setting->bInterfaceSubClass == 0;
@@ -177,7 +183,7 @@ static void read_names(struct candidate *candidate)
         snprintf(probe->product, sizeof probe->product, "%s",
                  probe->kind == PP_USB_JLINK    ? "J-Link"
                  : probe->kind == PP_USB_STLINK ? "ST-Link"
-                                                : cmsis_dap);
+                                                : "CMSIS-DAP");
 }
 
 static void examine(libusb_device *device, struct pp_usb_probe *probes, size_t *count)
@@ -189,6 +195,7 @@ static void examine(libusb_device *device, struct pp_usb_probe *probes, size_t *
         return;
     probe->vendor_id = candidate.descriptor.idVendor;
     probe->product_id = candidate.descriptor.idProduct;
+    probe->release = candidate.descriptor.bcdDevice;
     probe->high_speed = libusb_get_device_speed(device) >= LIBUSB_SPEED_HIGH;
     pp_usb_device_path(device, probe->path);
     pp_usb_name(probe->path, "product", probe->product, sizeof probe->product);

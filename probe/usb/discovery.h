@@ -25,6 +25,7 @@ struct pp_usb_interface {
 struct pp_usb_probe {
     enum pp_usb_kind kind;
     uint16_t vendor_id, product_id;
+    uint16_t release;            /* bcdDevice */
     char path[PP_USB_PATH_SIZE]; /* "1-4.2" */
     char product[64], serial[64];
     bool forbidden; /* This user may not open its USB node. */

@@ -1,3 +1,4 @@
+pp_test(cmsis_dap LINK pp_probe)
 pp_test(debug_port LINK pp_probe)
 pp_test(stlink_commands LINK pp_probe)
 pp_test(gdb_probe SOURCES mock_gdb_server.c LINK pp_probe)

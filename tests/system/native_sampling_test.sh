@@ -73,6 +73,23 @@ test_a_probe_without_swo_polls() {
     expect_target_left_alone 0 0
 }
 
+test_a_wch_link_is_known_by_its_id() {
+    start_usb_board cmsis-dap-wch steady-8
+    profile --duration 0.2s
+    expect_json out '(.probe | test("WCH-Link")) and .samples.total > 0'
+}
+
+test_cmsis_dap_firmware_that_sends_empty_packets_or_has_no_queue() {
+    local fault
+    for fault in usb-empty-packets usb-no-queue; do
+        start_usb_board cmsis-dap-fs steady-8 --fault "$fault"
+        profile --duration 0.5s --method pcsr
+        expect_json out '.samples.total > 100 and .samples.unknown == 0 and (has_warning("elf_mismatch") | not)'
+        expect_target_left_alone 0 0
+        remove_board
+    done
+}
+
 test_old_firmware_and_an_odd_voltage_only_warn() {
     start_usb_board stlink-v2 steady-72 --stlink V2J17 --fault low-voltage --fault clone
     profile --duration 1s --method pcsr
