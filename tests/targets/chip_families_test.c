@@ -141,6 +141,15 @@ static void a_named_chip_is_trusted_where_targetid_cannot_be_read(void **state)
     assert_int_equal(match, PP_MATCH_NONE);
 }
 
+static void a_core_is_known_by_its_maker_and_part(void **state)
+{
+    (void)state;
+    assert_true(pp_core_kind(0x631F1320).v8); /* STAR-MC1 */
+    assert_true(pp_core_kind(0x411FD220).pmu);
+    assert_false(pp_core_kind(0x721FD220).pmu);     /* Realtek's, with the Cortex-M55's number. */
+    assert_true(pp_core_kind(0x410CC300).baseline); /* SC000, which is not listed. */
+}
+
 static const struct recipe {
     const char *family;
     struct word before[2], after[6];
@@ -166,10 +175,10 @@ static const struct recipe {
      {{0x40000268, 7}, {0x40000308, 0x40000000}},
      {{0x40000268, 0}, {0x40000308, 0}, {0x40000200, 0x2000}, {0x40001028, 0x46}}},
     {"imxrt106x",
-     {{0x400FC068, 0xFFFFFFFF}},
+     {{0x400FC068, 0xFFFFFFFF}, {0x400FC018, 2 << 14}},
      {{0x400FC068, 0xFFFFFFFF},
-      {0x400FC018, 1 << 14},
-      {0x400FC024, 2 << 25},
+      {0x400FC018, 0},
+      {0x400FC024, 3 << 25},
       {0x401F80E4, 9},
       {0x401F82D4, 0xB0A1}}},
     {"imxrt102x", .after = {{0x400FC068, 3 << 22}, {0x401F80E8, 6}, {0x401F825C, 0x6020}}},
@@ -202,6 +211,21 @@ static void swo_is_set_up_as_the_vendors_say_and_put_back(void **state)
     }
 }
 
+static void a_running_pck3_keeps_its_prescaler(void **state)
+{
+    (void)state;
+    struct bus bus = {.probe.ops = &bus_ops, .words = {{0x400E0630, 0x100}, {0x400E064C, 0x24}}};
+    struct pp_chip chip;
+    char name[PP_CHIP_NAME_SIZE];
+    double hz;
+    assert_true(pp_catalog_find("same70", &chip, name, NULL));
+    assert_true(pp_chip_trace_hz(&chip, &bus.probe, 300e6, &hz, NULL));
+    assert_float_equal(hz, 150e6, 1);
+    *word_at(&bus, 0x400E0608) = 0x800;
+    assert_true(pp_chip_trace_hz(&chip, &bus.probe, 300e6, &hz, NULL));
+    assert_float_equal(hz, 50e6, 1);
+}
+
 static void pb3_is_seen_in_use_and_taken(void **state)
 {
     (void)state;
@@ -226,7 +250,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chip_is_read_only_at_its_own_id_register),
         cmocka_unit_test(a_named_chip_is_trusted_where_targetid_cannot_be_read),
+        cmocka_unit_test(a_core_is_known_by_its_maker_and_part),
         cmocka_unit_test(swo_is_set_up_as_the_vendors_say_and_put_back),
+        cmocka_unit_test(a_running_pck3_keeps_its_prescaler),
         cmocka_unit_test(pb3_is_seen_in_use_and_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
