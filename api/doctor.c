@@ -265,7 +265,7 @@ static void check_swo(struct doctor *doctor)
         loss = warning_text(doctor, losses[i]);
     const struct pp_core *core = doctor->core;
     bool chip_has_none =
-        core->identity.baseline || core->index || (core->chip_known && !core->chip.swo_pin[0]);
+        core->identity.kind.baseline || core->index || (core->chip_known && !core->chip.swo_pin[0]);
     if (findings->swo_failure && chip_has_none && !findings->pcsr_absent)
         report(doctor, SWO, PP_GRADE_SKIPPED, "", "%s", findings->swo_failure);
     else if (findings->swo_failure)

@@ -12,6 +12,7 @@ pp_library(pp_probe
         cmsis_dap/cmsis_dap.c
         cmsis_dap/commands.c
         cmsis_dap/hid.c
+        cortex_m.c
         drivers.c
         gdb/attach.c
         gdb/gdb.c
@@ -22,9 +23,11 @@ pp_library(pp_probe
         libraries.c
         native/native.c
         native/swo_pump.c
+        native/tuning.c
         native/wire_clock.c
         openocd/cache.c
         openocd/openocd.c
+        openocd/ports.c
         openocd/rpc.c
         openocd/sampler.c
         openocd/scans.c
@@ -33,8 +36,10 @@ pp_library(pp_probe
         openocd/stlink.c
         openocd/targets.c
         openocd/tpiu.c
+        probe.c
         snapshot.c
         stlink/commands.c
+        stlink/protocol.c
         stlink/stlink.c
         swo_from.c
         swo_from_source.c

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "probe/gdb/gdb.h"
 #include "probe/openocd/openocd.h"
+#include "probe/openocd/ports.h"
 #include "probe/traffic.h"
 #include "probe/usb/choice.h"
 

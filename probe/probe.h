@@ -187,6 +187,9 @@ static inline bool pp_probe_write_word(struct pp_probe *probe, uint32_t address,
     return probe->ops->write(probe, address, word, 4, err);
 }
 
+/* The `now_ns` of a probe that goes by this computer's clock. */
+uint64_t pp_probe_host_now_ns(struct pp_probe *probe);
+
 static inline uint64_t pp_probe_now_ns(struct pp_probe *probe)
 {
     return probe->ops->now_ns(probe);

@@ -1,25 +1,10 @@
 /* snapshot.h: stopping a Cortex-M for a moment, to read its registers and stacks (Armv7-M ARM, C1.6). */
 #pragma once
 #include "base/stopped_core.h"
+#include "probe/cortex_m.h"
 #include "probe/probe.h"
 
-#define PP_DFSR 0xE000ED30U
-#define PP_DFSR_NOT_REQUESTED 0x1EU /* A breakpoint, a watchpoint, a vector catch or another core. */
-#define PP_DHCSR 0xE000EDF0U
-#define PP_DCRSR 0xE000EDF4U
-#define PP_DCRDR 0xE000EDF8U
-#define PP_DHCSR_KEY 0xA05F0000U
-
 enum {
-    PP_DHCSR_DEBUGEN = 1 << 0,
-    PP_DHCSR_HALT = 1 << 1,
-    PP_DHCSR_STEP = 1 << 2,
-    PP_DHCSR_SETTINGS = 0x49, /* C_DEBUGEN, C_MASKINTS and C_PMOV. */
-    PP_DHCSR_READY = 1 << 16,
-    PP_DHCSR_HALTED = 1 << 17,
-    PP_DHCSR_LOCKED_UP = 1 << 19,
-    PP_DHCSR_WAS_RESET = 1 << 25,
-
     PP_SNAPSHOT_MOST_RANGES = 24,
     PP_SNAPSHOT_TRIES = 8,
     PP_STEPWISE_ROUND_TRIPS = 20,

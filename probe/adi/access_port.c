@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "probe/adi/registers.h"
+#include "probe/cortex_m.h"
 
 enum {
     MOST_PORTS = 16,      /* Microcontrollers number theirs from 0. */
@@ -14,8 +15,6 @@ enum {
     CLASS_CORESIGHT = 9,
     ARCHITECTURE_ROM_TABLE = 0x0AF7,
 };
-
-#define BASE_ADDRESS(word) ((word)&0xFFFFF000U)
 
 /* Ports through which a vendor lets a locked chip be erased. Their revision is left out. */
 static const struct {
@@ -74,32 +73,12 @@ static bool describe(struct pp_debug_port *port, uint32_t number, uint32_t id, s
         return false;
     *enabled = control & CSW_DEVICE_ENABLED;
     control = bus_settings(id, control);
-    bool has_table = base != UINT32_MAX && (base & 3) != 2;
     *memory = (struct pp_memory_port){
         .ap = {.number = number, .control = control, .large_addresses = features & CFG_LARGE_ADDRESSES},
         .id = id,
-        .rom_table = has_table ? BASE_ADDRESS(base) : 0,
+        .rom_table = BASE_ROM_TABLE(base),
     };
     return true;
-}
-
-static bool is_cortex_m(uint32_t cpuid)
-{
-    uint32_t architecture = cpuid >> 16 & 0xF;
-    return cpuid != UINT32_MAX && cpuid >> 24 && (architecture == 0xC || architecture == 0xF);
-}
-
-/* On these, only a cacheable access sees what the core has written to its data cache. */
-static bool may_have_cache(uint32_t cpuid)
-{
-    enum {
-        CORTEX_M7 = 0xC27,
-        CORTEX_M55 = 0xD22,
-        CORTEX_M85 = 0xD23,
-        CORTEX_M52 = 0xD24
-    };
-    uint32_t part = cpuid >> 4 & 0xFFF;
-    return part == CORTEX_M7 || part == CORTEX_M55 || part == CORTEX_M85 || part == CORTEX_M52;
 }
 
 /* CPUID's address is read only on an AHB, where Cortex-M cores are: elsewhere it could be anything. */
@@ -120,12 +99,13 @@ static bool try_port(struct search *search, uint32_t number, pp_error *err)
 
     uint32_t cpuid = 0;
     pp_error cause;
-    struct pp_read read = {.address = CORTEX_M_CPUID, .words = &cpuid, .count = 1};
+    struct pp_read read = {.address = PP_CPUID, .words = &cpuid, .count = 1};
     bool readable = enabled && pp_debug_port_read_some(port, &search->found->ap, &read, &cause);
     if (enabled && !readable && !(cause.code == PP_E_TARGET && port->refused))
         return pp_pass_on(err, &cause);
-    search->done = search->found->has_core = readable && is_cortex_m(cpuid);
-    if (search->done && may_have_cache(cpuid))
+    search->done = search->found->has_core = readable && pp_cpuid_is_cortex_m(cpuid);
+    /* Only a cacheable access sees what the core has written to its data cache. */
+    if (search->done && pp_core_kind(cpuid).data_cache)
         search->found->ap.control |= CSW_AHB_CACHEABLE;
     if (!readable && !search->lock)
         search->lock = enabled ? "its memory port refuses to read CPUID" : "its memory port is disabled";

@@ -10,6 +10,7 @@
 #define DP_DPIDR1 0x10U
 #define DP_BASEPTR0 0x20U
 #define DP_TARGETID 0x24U
+#define DP_DLPIDR 0x34U
 #define DP_SELECT1 0x54U
 
 #define DPIDR_VERSION(id) ((id) >> 12 & 0xF)
@@ -48,6 +49,10 @@
 #define IDR_AHB_HAS_SECURITY(id) (((id)&0xF) != 1 || ((id)&0xF0) == 0)
 #define IDR_IS_AXI(id) (((id)&0xF) == 4 || ((id)&0xF) == 7)
 
+#define BASE_ADDRESS(word) ((word)&0xFFFFF000U)
+#define BASE_ROM_TABLE(word) \
+    ((word) != 0xFFFFFFFFU && ((word)&3) != 2 ? BASE_ADDRESS(word) : 0) /* 0 if none. */
+
 #define CFG_LARGE_ADDRESSES (1U << 1)
 
 #define CSW_INCREMENT (1U << 4)
@@ -62,6 +67,3 @@
 #define CSW_AXI_NON_SECURE (1U << 29)
 
 #define TAR_PAGE_BYTES 1024U /* TAR need not carry beyond this. */
-
-#define CORTEX_M_SYSTEM_SPACE 0xE0000000U
-#define CORTEX_M_CPUID 0xE000ED00U

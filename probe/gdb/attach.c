@@ -6,12 +6,7 @@
 
 #include "base/array.h"
 #include "base/os/clock.h"
-
-/* Armv7-M ARM, C1.6.2. */
-#define DHCSR UINT32_C(0xE000EDF0)
-#define DHCSR_KEY UINT32_C(0xA05F0000)
-#define DHCSR_C_DEBUGEN UINT32_C(1)
-#define DHCSR_S_HALT (UINT32_C(1) << 17)
+#include "probe/cortex_m.h"
 
 #define TIME_TO_TAKE_LAST_WORD (100 * PP_MS)
 
@@ -71,37 +66,37 @@ static bool read_word(struct pp_gdb_memory *memory, uint32_t address, uint32_t *
 static bool read_first_status(struct pp_gdb_memory *memory, uint32_t *status, pp_error *err)
 {
     struct pp_gdb_link *link = &memory->link;
-    if (read_word(memory, DHCSR, status, err))
+    if (read_word(memory, PP_DHCSR, status, err))
         return true;
     return !link->broken && strcmp(pp_buffer_text(&link->reply), "EFF") == 0 &&
            pp_gdb_monitor(link, "swdp_scan", err) && pp_gdb_ask(link, err, "vAttach;1") &&
-           read_word(memory, DHCSR, status, err);
+           read_word(memory, PP_DHCSR, status, err);
 }
 
 /* On another kind of core, DHCSR's address may be anything. */
 static bool check_cortex_m(struct pp_gdb_memory *memory, pp_error *err)
 {
     uint32_t cpuid = 0;
-    if (!read_word(memory, PP_GDB_CPUID, &cpuid, err))
+    if (!read_word(memory, PP_CPUID, &cpuid, err))
         return false;
-    uint32_t architecture = cpuid >> 16 & 0xF;
-    return ((architecture == 0xC || architecture == 0xF) && cpuid != UINT32_MAX) ||
+    return pp_cpuid_is_cortex_m(cpuid) ||
            pp_fail(err, PP_E_TARGET, "its CPUID, 0x%08" PRIx32 ", is not that of a Cortex-M", cpuid);
 }
 
 /* A server's own command is best, since the server then knows that the core runs, and caches nothing. */
 static bool resume(struct pp_gdb_memory *memory, const struct server *server, pp_error *err)
 {
-    uint32_t status = DHCSR_S_HALT;
-    for (size_t i = 0; i < PP_COUNT(server->commands) && server->commands[i] && status & DHCSR_S_HALT; i++)
+    uint32_t status = PP_DHCSR_HALTED;
+    for (size_t i = 0; i < PP_COUNT(server->commands) && server->commands[i] && status & PP_DHCSR_HALTED; i++)
         if (!pp_gdb_monitor(&memory->link, server->commands[i], err) ||
-            !read_word(memory, DHCSR, &status, err))
+            !read_word(memory, PP_DHCSR, &status, err))
             return false;
-    if (status & DHCSR_S_HALT &&
-        !(check_cortex_m(memory, err) && pp_gdb_write(memory, DHCSR, DHCSR_KEY | DHCSR_C_DEBUGEN, 4, err) &&
-          read_word(memory, DHCSR, &status, err)))
+    if (status & PP_DHCSR_HALTED &&
+        !(check_cortex_m(memory, err) &&
+          pp_gdb_write(memory, PP_DHCSR, PP_DHCSR_KEY | PP_DHCSR_DEBUGEN, 4, err) &&
+          read_word(memory, PP_DHCSR, &status, err)))
         return false;
-    if (status & DHCSR_S_HALT)
+    if (status & PP_DHCSR_HALTED)
         return pp_fail(err, PP_E_TARGET, "each read finds the core halted, by the server or at a breakpoint");
     return check_cortex_m(memory, err);
 }
@@ -122,9 +117,9 @@ static bool greet(struct pp_gdb_memory *memory, uint64_t start_ns, struct pp_gdb
     uint32_t status = 0;
     pp_error cause;
     if (!read_first_status(memory, &status, &cause) ||
-        (!(status & DHCSR_S_HALT) && !check_cortex_m(memory, &cause)))
+        (!(status & PP_DHCSR_HALTED) && !check_cortex_m(memory, &cause)))
         return blame_server(&cause, "the target cannot be read", err);
-    if (status & DHCSR_S_HALT) {
+    if (status & PP_DHCSR_HALTED) {
         if (!resume(memory, server, &cause))
             return blame_server(&cause, "this server cannot read memory while the core runs", err);
         attachment->halt_ns = pp_now_ns() - start_ns;

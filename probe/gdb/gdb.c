@@ -65,12 +65,6 @@ static bool wait_for(struct pp_probe *probe, uint64_t ns, pp_error *err)
     return true;
 }
 
-static uint64_t now_ns(struct pp_probe *probe)
-{
-    (void)probe;
-    return pp_now_ns();
-}
-
 static void close_probe(struct pp_probe *probe)
 {
     struct pp_gdb_link *link = &memory_of(probe)->link;
@@ -88,7 +82,7 @@ static const struct pp_probe_ops operations = {
     .write = write_value,
     .swo_serve = swo_serve,
     .wait = wait_for,
-    .now_ns = now_ns,
+    .now_ns = pp_probe_host_now_ns,
 };
 
 static bool check_options(const char *address, const struct pp_probe_options *options,

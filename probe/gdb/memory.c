@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
+#include "probe/cortex_m.h"
 #include "probe/probe.h"
 #include "protocols/gdb_remote.h"
 
@@ -51,7 +52,7 @@ static bool fetch_word(struct pp_gdb_memory *memory, uint32_t address, uint32_t 
 static bool check_zeros_are_real(struct pp_gdb_memory *memory, pp_error *err)
 {
     uint32_t cpuid = 0;
-    return fetch_word(memory, PP_GDB_CPUID, &cpuid, err) &&
+    return fetch_word(memory, PP_CPUID, &cpuid, err) &&
            (cpuid || pp_fail(err, PP_E_TARGET, "the GDB server gives zeros for reads that fail"));
 }
 

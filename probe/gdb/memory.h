@@ -2,8 +2,6 @@
 #pragma once
 #include "probe/gdb/link.h"
 
-#define PP_GDB_CPUID UINT32_C(0xE000ED00)
-
 struct pp_gdb_memory {
     struct pp_gdb_link link;
     size_t most_in_flight; /* Requests. */

@@ -5,10 +5,7 @@
 
 #include "base/array.h"
 #include "base/os/clock.h"
-#include "probe/adi/access_port.h"
-#include "probe/adi/registers.h"
-#include "probe/native/swo_pump.h"
-#include "probe/native/wire_clock.h"
+#include "probe/native/tuning.h"
 #include "probe/snapshot.h"
 
 #define LONGEST_READ (100 * PP_MS) /* Well inside any USB time limit. */
@@ -17,46 +14,23 @@
 #define RP2040_FIRST_CORE 0x01002927U
 
 enum {
-    MOST_PORTS = 16,
-    TRIAL_WORDS = 128,
-    SINGLE_TRIAL_WORDS = 16, /* Where each takes a round trip. */
     MOST_RECONNECTIONS = 4,  /* For one access. */
     MOST_PROBE_FAILURES = 2, /* After one, the target's settings may still be put back. */
 };
 
-struct known_port {
-    uint32_t target_select;
-    struct pp_memory_port memory;
-};
-
-struct native {
-    struct pp_probe probe;
-    struct pp_adapter *adapter;
-    struct pp_debug_port debug_port;
-    bool port_is_named;
-    struct pp_access_port named_port;
-    struct known_port ports[MOST_PORTS]; /* None until the named one, or else a Cortex-M's, is found. */
-    size_t port_count, port;
-    struct pp_wire_clock clock;
-    struct pp_swo_pump swo;
-    double word_ns; /* What a word of the last read took. */
-    unsigned told_power_losses, probe_failures;
-    pp_error failure;
-};
-
-static struct native *native_of(struct pp_probe *probe)
+static struct pp_native *native_of(struct pp_probe *probe)
 {
-    return (struct native *)probe;
+    return (struct pp_native *)probe;
 }
 
 /* A probe that has stopped answering is not waited for again and again. */
-static bool usable(struct native *native)
+static bool usable(struct pp_native *native)
 {
     return native->probe_failures < MOST_PROBE_FAILURES;
 }
 
 /* Ends an operation whose steps have written their error to `native->failure`. */
-static bool conclude(struct native *native, bool ok, pp_error *err)
+static bool conclude(struct pp_native *native, bool ok, pp_error *err)
 {
     if (ok)
         native->probe_failures = 0;
@@ -71,50 +45,15 @@ static bool tend_swo(void *pump, pp_error *err)
     return pp_swo_pump_tend(pump, err);
 }
 
-static bool set_clock(struct native *native, uint32_t hz)
-{
-    if (!native->adapter->ops->set_clock(native->adapter, &hz, &native->failure))
-        return false;
-    native->probe.info.wire_hz = native->clock.hz = hz;
-    return true;
-}
-
-static bool lost_contact(const struct native *native)
-{
-    return native->failure.code == PP_E_TARGET && !native->debug_port.connected;
-}
-
-/* If a slower clock helps a chip that has kept its power, the faster one was at fault. */
-static bool connect_slower(struct native *native)
-{
-    struct pp_debug_port *port = &native->debug_port;
-    uint32_t failed_hz = native->clock.hz;
-    uint32_t slower_hz = failed_hz > PP_WIRE_FIRST_HZ ? PP_WIRE_FIRST_HZ : PP_WIRE_LEAST_HZ;
-    unsigned power_losses = port->power_losses;
-    if (native->clock.fixed || failed_hz <= slower_hz || !set_clock(native, slower_hz))
-        return false;
-    native->clock.wished_hz = 0;
-    if (!pp_debug_port_connect(port, &native->failure)) {
-        if (lost_contact(native))
-            set_clock(native, PP_MIN(failed_hz, PP_WIRE_FIRST_HZ));
-        return false;
-    }
-    if (port->power_losses == power_losses)
-        pp_wire_clock_back_off(&native->clock, failed_hz);
-    else if (slower_hz < PP_WIRE_FIRST_HZ)
-        return set_clock(native, failed_hz);
-    return true;
-}
-
 /* A debug port may connect every time, and still lose the access that follows. */
-static bool try_again(struct native *native, unsigned *reconnections)
+static bool try_again(struct pp_native *native, unsigned *reconnections)
 {
-    return lost_contact(native) && ++*reconnections <= MOST_RECONNECTIONS && connect_slower(native);
+    return ++*reconnections <= MOST_RECONNECTIONS && pp_native_connect_slower(native);
 }
 
-static void use_port(struct native *native, size_t index)
+static void use_port(struct pp_native *native, size_t index)
 {
-    const struct known_port *known = &native->ports[index];
+    const struct pp_known_port *known = &native->ports[index];
     struct pp_probe_info *info = &native->probe.info;
     native->port = index;
     info->port = (struct pp_access_port){known->target_select, known->memory.ap.number,
@@ -124,18 +63,19 @@ static void use_port(struct native *native, size_t index)
     info->target_id = native->debug_port.target_id;
 }
 
-static bool switch_port(struct native *native, struct pp_access_port wanted)
+static bool switch_port(struct pp_native *native, struct pp_access_port wanted)
 {
     struct pp_debug_port *port = &native->debug_port;
     size_t index = 0;
     while (index < native->port_count && (native->ports[index].target_select != wanted.target_select ||
                                           native->ports[index].memory.ap.number != wanted.number))
         index++;
-    if (index == MOST_PORTS)
-        return pp_fail(&native->failure, PP_E_UNSUPPORTED, "at most %d access ports can be used", MOST_PORTS);
+    if (index == PP_NATIVE_MOST_PORTS)
+        return pp_fail(&native->failure, PP_E_UNSUPPORTED, "at most %d access ports can be used",
+                       PP_NATIVE_MOST_PORTS);
     if (!pp_debug_port_select(port, wanted.target_select, &native->failure))
         return false;
-    struct known_port *known = &native->ports[index];
+    struct pp_known_port *known = &native->ports[index];
     bool ok = index < native->port_count ||
               pp_access_port_open(port, wanted.number, &known->memory, &native->failure);
     if (ok && wanted.upper_address && !known->memory.ap.large_addresses)
@@ -152,11 +92,11 @@ static bool switch_port(struct native *native, struct pp_access_port wanted)
     return true;
 }
 
-static bool attach(struct native *native)
+static bool attach(struct pp_native *native)
 {
     struct pp_debug_port *port = &native->debug_port;
     if (!port->connected && !pp_debug_port_connect(port, &native->failure) &&
-        !(lost_contact(native) && connect_slower(native)))
+        !pp_native_connect_slower(native))
         return false;
     if (native->port_count)
         return true;
@@ -170,22 +110,12 @@ static bool attach(struct native *native)
     return true;
 }
 
-static const struct pp_mem_ap *memory_port(const struct native *native)
+static const struct pp_mem_ap *memory_port(const struct pp_native *native)
 {
     return &native->ports[native->port].memory.ap;
 }
 
-static bool watch_errors(struct native *native, size_t words)
-{
-    size_t errors = native->debug_port.wire_errors;
-    native->debug_port.wire_errors = 0;
-    if (!pp_wire_clock_count(&native->clock, words, errors))
-        return true;
-    uint32_t hz = pp_wire_clock_back_off(&native->clock, native->clock.hz);
-    return !hz || set_clock(native, hz);
-}
-
-static size_t words_in_time(const struct native *native)
+static size_t words_in_time(const struct pp_native *native)
 {
     double wire_ns = (double)PP_SWD_TRANSFER_BITS * PP_SECOND / native->clock.hz;
     double word_ns = native->swo.running ? PP_MAX(wire_ns, native->word_ns) : wire_ns;
@@ -193,7 +123,7 @@ static size_t words_in_time(const struct native *native)
     return (size_t)((double)time_ns / word_ns) + 1;
 }
 
-static bool read_part(struct native *native, struct pp_read *read, unsigned *reconnections)
+static bool read_part(struct pp_native *native, struct pp_read *read, unsigned *reconnections)
 {
     struct pp_read part = *read;
     size_t limit = words_in_time(native);
@@ -210,12 +140,12 @@ static bool read_part(struct native *native, struct pp_read *read, unsigned *rec
      */
     if (done == limit)
         native->word_ns += ((double)(pp_now_ns() - begin_ns) / (double)done / 2 - native->word_ns) / 4;
-    return watch_errors(native, done);
+    return pp_native_watch_errors(native, done);
 }
 
 static bool read_all(struct pp_probe *probe, struct pp_read read, pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     bool ok = usable(native) && attach(native);
     for (unsigned reconnections = 0; ok && read.count;)
         ok = pp_swo_pump_tend(&native->swo, &native->failure) && read_part(native, &read, &reconnections);
@@ -243,19 +173,19 @@ static bool read_repeated(struct pp_probe *probe, uint32_t address, uint32_t *wo
 static bool write_value(struct pp_probe *probe, uint32_t address, uint32_t value, unsigned size,
                         pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     bool ok = usable(native) && attach(native) && pp_swo_pump_tend(&native->swo, &native->failure);
     unsigned reconnections = 0;
     while (ok && !pp_debug_port_write(&native->debug_port, memory_port(native), address, value, size,
                                       &native->failure))
         ok = try_again(native, &reconnections);
-    return conclude(native, ok && watch_errors(native, 1), err);
+    return conclude(native, ok && pp_native_watch_errors(native, 1), err);
 }
 
 /* After a failure, the single accesses that follow put the debug port right. */
 static bool stop_quickly(struct pp_probe *probe, struct pp_quick_stop *stop)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     struct pp_engine *engine = native->debug_port.engine;
     return engine->ops->quick_stop && usable(native) && native->debug_port.connected &&
            engine->ops->quick_stop(engine, memory_port(native), stop, &native->failure) == PP_OUTCOME_OK;
@@ -270,7 +200,7 @@ static bool take_snapshot(struct pp_probe *probe, const struct pp_snapshot_plan 
 static bool swo_start(struct pp_probe *probe, uint32_t *baud, uint32_t divider, pp_error *err)
 {
     (void)divider;
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     bool ok = usable(native) && pp_swo_pump_start(&native->swo, baud, &native->failure);
     probe->info.swo_buffer_bytes = native->adapter->info.swo_buffer_bytes;
     return conclude(native, ok, err);
@@ -278,32 +208,26 @@ static bool swo_start(struct pp_probe *probe, uint32_t *baud, uint32_t divider, 
 
 static bool swo_stop(struct pp_probe *probe, pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     return conclude(native, usable(native) && pp_swo_pump_stop(&native->swo, &native->failure), err);
 }
 
 static bool swo_read(struct pp_probe *probe, struct pp_buffer *bytes, bool *overran, pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     return conclude(native,
                     usable(native) && pp_swo_pump_take(&native->swo, bytes, overran, &native->failure), err);
 }
 
 static bool wait_for(struct pp_probe *probe, uint64_t ns, pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     return conclude(native, usable(native) && pp_swo_pump_wait(&native->swo, ns, &native->failure), err);
-}
-
-static uint64_t now_ns(struct pp_probe *probe)
-{
-    (void)probe;
-    return pp_now_ns();
 }
 
 static unsigned take_news(struct pp_probe *probe)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     bool lost_power = native->told_power_losses != native->debug_port.power_losses;
     native->told_power_losses = native->debug_port.power_losses;
     return lost_power ? PP_NEWS_RESET : 0;
@@ -311,77 +235,21 @@ static unsigned take_news(struct pp_probe *probe)
 
 static bool reconnect(struct pp_probe *probe, pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     return conclude(native, usable(native) && attach(native), err);
 }
 
 static bool select_port(struct pp_probe *probe, struct pp_access_port port, pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     return conclude(native, usable(native) && attach(native) && switch_port(native, port), err);
-}
-
-/* Reads what never changes, and is not harmed if the wire turns the request into a write: CPUID, or on a bus
- * that may have no such thing, the access port's own ID. */
-static bool read_constant(struct native *native, struct pp_read *read)
-{
-    struct pp_debug_port *port = &native->debug_port;
-    const struct pp_memory_port *memory = &native->ports[native->port].memory;
-    if (!pp_swo_pump_tend(&native->swo, &native->failure))
-        return false;
-    if (memory->has_core || port->engine->memory_only)
-        return pp_debug_port_read_some(port, &memory->ap, read, &native->failure);
-    uint32_t *word = read->words;
-    pp_read_advance(read, 1);
-    return pp_debug_port_access(port, memory->ap.number, AP_FIRST_REGISTER(port->id) + AP_IDR, true, word,
-                                &native->failure);
-}
-
-/* Sets `*clean`, and fails only if the probe does. */
-static bool try_clock(struct native *native, uint32_t expected, bool *clean)
-{
-    struct pp_debug_port *port = &native->debug_port;
-    uint32_t words[TRIAL_WORDS] = {0};
-    bool in_blocks = native->ports[native->port].memory.has_core && native->probe.info.block_reads;
-    size_t count = in_blocks ? TRIAL_WORDS : SINGLE_TRIAL_WORDS;
-    struct pp_read read = {.address = CORTEX_M_CPUID, .words = words, .count = count};
-    *clean = true;
-    port->wire_errors = 0;
-    while (*clean && read.count)
-        *clean = read_constant(native, &read);
-    if (!*clean && native->failure.code != PP_E_TARGET)
-        return false;
-    /* A stray error is left to the count that goes on all through the run. */
-    *clean = *clean && port->wire_errors <= 1;
-    for (size_t i = 0; *clean && i < count; i++)
-        *clean = words[i] == expected;
-    port->wire_errors = 0;
-    return true;
-}
-
-static bool tune(struct native *native, uint32_t hz)
-{
-    uint32_t proven_hz = native->clock.hz;
-    uint32_t expected = 0;
-    struct pp_read read = {.address = CORTEX_M_CPUID, .words = &expected, .count = 1};
-    if (!attach(native) || !read_constant(native, &read))
-        return false;
-    while (hz > proven_hz) {
-        bool clean = true;
-        if (!set_clock(native, hz) || (native->clock.hz > proven_hz && !try_clock(native, expected, &clean)))
-            return false;
-        if (clean)
-            return true;
-        hz = PP_MAX(pp_wire_clock_back_off(&native->clock, native->clock.hz), proven_hz);
-    }
-    return set_clock(native, hz);
 }
 
 static bool tune_wire(struct pp_probe *probe, uint32_t core_hz, pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     uint32_t hz = pp_wire_clock_wish(&native->clock, core_hz);
-    if (!hz || (usable(native) && tune(native, hz)))
+    if (!hz || (usable(native) && attach(native) && pp_native_tune(native, hz)))
         return true;
     native->clock.wished_hz = 0;
     return conclude(native, false, err);
@@ -390,7 +258,7 @@ static bool tune_wire(struct pp_probe *probe, uint32_t core_hz, pp_error *err)
 static bool jtag_shift(struct pp_probe *probe, const uint8_t *tms, const uint8_t *tdi, uint8_t *tdo,
                        size_t bits, pp_error *err)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     struct pp_adapter *adapter = native->adapter;
     return conclude(
         native, usable(native) && adapter->ops->jtag_shift(adapter, tms, tdi, tdo, bits, &native->failure),
@@ -399,7 +267,7 @@ static bool jtag_shift(struct pp_probe *probe, const uint8_t *tms, const uint8_t
 
 static void close_probe(struct pp_probe *probe)
 {
-    struct native *native = native_of(probe);
+    struct pp_native *native = native_of(probe);
     for (size_t i = 0; probe->found_left_over && i < native->debug_port.drop_count; i++)
         native->debug_port.drops[i].found_control = 0;
     native->adapter->stays_in_swd = probe->keeps_trace_running;
@@ -429,7 +297,7 @@ static const struct pp_probe_ops swd_operations = {
     .swo_stop = swo_stop,
     .swo_read = swo_read,
     .wait = wait_for,
-    .now_ns = now_ns,
+    .now_ns = pp_probe_host_now_ns,
     .take_news = take_news,
     .reconnect = reconnect,
     .select_port = select_port,
@@ -440,14 +308,14 @@ static const struct pp_probe_ops swd_operations = {
 static const struct pp_probe_ops jtag_operations = {
     .close = close_probe,
     .wait = wait_for,
-    .now_ns = now_ns,
+    .now_ns = pp_probe_host_now_ns,
     .jtag_shift = jtag_shift,
 };
 
 struct pp_probe *pp_native_open(struct pp_adapter *adapter, const struct pp_probe_options *options,
                                 pp_error *err)
 {
-    struct native *native = calloc(1, sizeof *native);
+    struct pp_native *native = calloc(1, sizeof *native);
     if (!native) {
         adapter->ops->close(adapter);
         pp_fail_memory(err);
@@ -471,7 +339,7 @@ struct pp_probe *pp_native_open(struct pp_adapter *adapter, const struct pp_prob
         native->debug_port.target_selects[count++] = *next;
     native->debug_port.target_selects[count] = RP2040_FIRST_CORE;
 
-    if (set_clock(native, options->wire_hz ? options->wire_hz : PP_WIRE_FIRST_HZ) &&
+    if (pp_native_set_clock(native, options->wire_hz ? options->wire_hz : PP_WIRE_FIRST_HZ) &&
         (!adapter->engine || attach(native) || native->failure.code != PP_E_PROBE))
         return &native->probe;
     conclude(native, false, err);

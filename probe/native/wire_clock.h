@@ -1,4 +1,4 @@
-/* wire_clock.h: which clock the debug wire should run at. It only decides; native.c sets and tries it. */
+/* wire_clock.h: which clock the debug wire should run at. It only decides; tuning.c sets and tries it. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/os/clock.h"
-#include "base/os/path.h"
 #include "base/text.h"
 #include "probe/openocd/cache.h"
 #include "probe/openocd/ports.h"
@@ -152,12 +150,6 @@ static bool wait_for(struct pp_probe *probe, uint64_t ns, pp_error *err)
     return pp_rpc_wait(openocd_of(probe)->rpc, ns, err);
 }
 
-static uint64_t now_ns(struct pp_probe *probe)
-{
-    (void)probe;
-    return pp_now_ns();
-}
-
 static unsigned take_news(struct pp_probe *probe)
 {
     return pp_rpc_take_news(openocd_of(probe)->rpc);
@@ -213,7 +205,7 @@ static const struct pp_probe_ops operations = {
     .swo_stop = swo_stop,
     .swo_read = swo_read,
     .wait = wait_for,
-    .now_ns = now_ns,
+    .now_ns = pp_probe_host_now_ns,
     .take_news = take_news,
     .reconnect = reconnect,
     .select_port = select_port,
@@ -228,7 +220,7 @@ static bool jtag_scan(struct pp_probe *probe, struct pp_jtag_scan *scans, size_t
 static const struct pp_probe_ops jtag_operations = {
     .close = close_probe,
     .wait = wait_for,
-    .now_ns = now_ns,
+    .now_ns = pp_probe_host_now_ns,
     .jtag_scan = jtag_scan,
 };
 
@@ -308,43 +300,6 @@ static bool prepare_for_scans(struct openocd *openocd, const struct pp_probe_opt
            pp_openocd_scans_check(openocd->rpc, adapter, options->jtag_ir_bits, err);
 }
 
-static const char *usual_address(void)
-{
-    const char *moved = pp_environment("PROBEPROF_OPENOCD");
-    return moved ? moved : "127.0.0.1:6666";
-}
-
-bool pp_openocd_listens(void)
-{
-    struct pp_endpoint endpoint;
-    struct pp_socket *socket = pp_endpoint_parse(usual_address(), &endpoint, NULL)
-                                   ? pp_socket_connect(&endpoint, PP_SECOND, NULL)
-                                   : NULL;
-    bool listens = socket;
-    pp_socket_close(socket);
-    return listens;
-}
-
-static uint16_t ask_port(struct pp_rpc *rpc, const char *script)
-{
-    const char *reply = pp_rpc_call(rpc, NULL, "string trim [%s]", script);
-    uint32_t port = 0;
-    return reply && pp_parse_u32(reply, &port) && port <= UINT16_MAX ? (uint16_t)port : 0;
-}
-
-bool pp_openocd_ask_ports(const char *address, struct pp_openocd_ports *ports, pp_error *err)
-{
-    struct pp_rpc *rpc = pp_endpoint_parse(address ? address : usual_address(), &ports->tcl, err)
-                             ? pp_rpc_connect(&ports->tcl, NULL, err)
-                             : NULL;
-    if (!rpc)
-        return false;
-    ports->gdb = ask_port(rpc, "[target current] cget -gdb-port");
-    ports->telnet = 0; /* OpenOCD 0.12 tells it only before `init`. */
-    pp_rpc_close(rpc);
-    return true;
-}
-
 static bool connect_to_server(struct openocd *openocd, const char *address,
                               const struct pp_probe_options *options, struct pp_buffer *identity,
                               pp_error *err)
@@ -355,9 +310,8 @@ static bool connect_to_server(struct openocd *openocd, const char *address,
         if (!openocd->server)
             return false;
         pp_openocd_name_files(options->openocd_files, identity);
-    } else {
-        if (!pp_endpoint_parse(address ? address : usual_address(), &endpoint, err))
-            return false;
+    } else if (!pp_openocd_locate(address, &endpoint, err)) {
+        return false;
     }
     openocd->rpc = pp_rpc_connect(&endpoint, options, err);
     if (!openocd->rpc || openocd->server)
@@ -371,7 +325,7 @@ static bool connect_to_server(struct openocd *openocd, const char *address,
     else
         pp_buffer_printf(identity, " %s:%u", pp_rpc_is_local(openocd->rpc) ? "localhost" : endpoint.host,
                          endpoint.port);
-    return openocd->rpc;
+    return true;
 }
 
 struct pp_probe *pp_openocd_open(const char *address, const struct pp_probe_options *options, pp_error *err)

@@ -5,6 +5,3 @@
 /* `address` is "HOST:PORT", or NULL for PROBEPROF_OPENOCD or else the usual port on this computer. It is
  * ignored if the options name config files. */
 struct pp_probe *pp_openocd_open(const char *address, const struct pp_probe_options *options, pp_error *err);
-
-/* Whether anything accepts a connection where a NULL `address` leads. */
-bool pp_openocd_listens(void);

@@ -5,18 +5,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "probe/adi/registers.h"
 #include "protocols/tcl_rpc.h"
 
-enum {
-    DP_CTRL_STAT = 0x04,
-    DP_TARGETID = 0x24,
-    DP_DLPIDR = 0x34,
-    AP_CFG = 0xF4,
-    ADIV6_AP_CFG = 0xDF4,
-    CFG_LARGE_ADDRESSES = 1 << 1,
-};
-
-#define DP_VERSION(dpidr) ((dpidr) >> 12 & 0xF)
 #define INSTANCE_BITS UINT32_C(0xF0000000)
 
 /* A line for each target: whether it is a core, whether it is examined, its port, its name. Without -ap-num
@@ -43,7 +34,7 @@ static void identify_debug_port(struct pp_openocd_target *target, struct pp_rpc 
 {
     pp_rpc_select_target(rpc, target->name);
     target->debug_port_id = ask_debug_port(rpc, "dpreg", 0);
-    if (DP_VERSION(target->debug_port_id) < 2)
+    if (DPIDR_VERSION(target->debug_port_id) < 2)
         return;
     target->target_id = ask_debug_port(rpc, "dpreg", DP_TARGETID);
     if (multidrop)
@@ -57,7 +48,7 @@ static void use(struct pp_openocd_targets *targets, struct pp_openocd_target *ta
     pp_rpc_select_target(rpc, target->name);
     if (!target->opened && target->debug_port_id) {
         uint32_t base = ask_debug_port(rpc, "baseaddr", target->port.number);
-        target->rom_table = base != UINT32_MAX && (base & 3) != 2 ? base & 0xFFFFF000 : 0;
+        target->rom_table = BASE_ROM_TABLE(base);
     }
     target->opened = true;
     targets->in_use = (size_t)(target - targets->items);
@@ -127,8 +118,8 @@ static bool check_large_addresses(struct pp_openocd_target *target, struct pp_rp
 {
     if (target->large_addresses)
         return true;
-    const char *reply = pp_rpc_call(rpc, err, "[$target cget -dap] apreg %" PRIu32 " %d", target->port.number,
-                                    DP_VERSION(target->debug_port_id) < 3 ? AP_CFG : ADIV6_AP_CFG);
+    const char *reply = pp_rpc_call(rpc, err, "[$target cget -dap] apreg %" PRIu32 " %u", target->port.number,
+                                    AP_FIRST_REGISTER(target->debug_port_id) + AP_CFG);
     uint32_t features;
     if (!reply)
         return false;
@@ -142,7 +133,7 @@ static bool check_large_addresses(struct pp_openocd_target *target, struct pp_rp
 static bool examine(struct pp_openocd_target *target, struct pp_rpc *rpc, pp_error *err)
 {
     pp_error cause;
-    if (!target->is_core && !pp_rpc_call(rpc, &cause, "[$target cget -dap] dpreg %d", DP_CTRL_STAT)) {
+    if (!target->is_core && !pp_rpc_call(rpc, &cause, "[$target cget -dap] dpreg %u", DP_CTRL_STAT)) {
         target->opened = false;
         if (cause.code != PP_E_TARGET)
             return pp_pass_on(err, &cause);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/bytes.h"
 #include "probe/adi/registers.h"
+#include "probe/cortex_m.h"
 #include "probe/traffic.h"
 
 enum {
@@ -17,15 +18,11 @@ enum {
     WRITE_WORD = 0x35,
     READ_WORD = 0x36,
     SHORT_STATUS = 0x3B,
-    LONG_STATUS = 0x3E,
     READ_REGISTER = 0x45,
     WRITE_REGISTER = 0x46,
     WRITE_HALF_WORDS = 0x48,
     OPEN_PORT = 0x4B,
     CLOSE_PORT = 0x4C,
-    READ_REPEATEDLY = 0x54,
-
-    STATUS_BAD_PORT = 0x1D,
 };
 
 static struct pp_stlink_commands *commands_of(struct pp_engine *engine)
@@ -39,7 +36,7 @@ static size_t bytes_to_log(const struct pp_usb *usb, const uint8_t *command, con
 {
     if (command[0] != PP_STLINK_DEBUG)
         return size;
-    if (command[1] == READ_WORDS || command[1] == READ_REPEATEDLY)
+    if (command[1] == READ_WORDS || command[1] == PP_STLINK_READ_REPEATEDLY)
         return 0;
     bool has_word = command[1] == READ_WORD || command[1] == READ_REGISTER;
     return has_word && reply[0] == PP_STLINK_OK && !pp_traffic_conceals(usb->probe.traffic) ? size : 2;
@@ -68,41 +65,16 @@ bool pp_stlink_check_replies(struct pp_stlink_commands *commands, pp_error *err)
     return memcmp(reply, commands->version, 4) == 0 || pp_usb_fail_malformed(&commands->usb.probe, err);
 }
 
-static enum pp_outcome outcome_of(uint8_t status)
-{
-    switch (status) {
-    case PP_STLINK_OK:
-        return PP_OUTCOME_OK;
-    case 0x10: /* WAIT from the access port, and from the debug port; an overrun. */
-    case 0x14:
-    case 0x1A:
-        return PP_OUTCOME_WAIT;
-    case 0x11: /* FAULT from each; a sticky error; a plain failure. */
-    case 0x15:
-    case 0x19:
-    case 0x81:
-    case 0x01: /* Firmwares also report a bus fault as an unknown error, or as bad write data. */
-    case 0x18:
-    case STATUS_BAD_PORT:
-        return PP_OUTCOME_FAULT;
-    case 0x13: /* Bad parity from each. */
-    case 0x17:
-        return PP_OUTCOME_GARBLED;
-    default:
-        return PP_OUTCOME_SILENT;
-    }
-}
-
 /* For a reply that begins with a status. One of 8 bytes has a word after it, which goes to `value`. */
 static enum pp_outcome ask(struct pp_stlink_commands *commands, const uint8_t *command, size_t reply_size,
                            uint32_t *value, pp_error *err)
 {
-    uint8_t reply[12];
+    uint8_t reply[PP_STLINK_LONG_STATUS_BYTES];
     if (!pp_stlink_command(commands, command, reply, reply_size, err))
         return PP_OUTCOME_ERROR;
     if (value && reply[0] == PP_STLINK_OK)
         *value = pp_get_le32(reply + 4);
-    return outcome_of(reply[0]);
+    return pp_stlink_outcome(reply[0]);
 }
 
 static enum pp_outcome open_port(struct pp_stlink_commands *commands, uint32_t port, pp_error *err)
@@ -114,8 +86,8 @@ static enum pp_outcome open_port(struct pp_stlink_commands *commands, uint32_t p
     if (!pp_stlink_command(commands, command, reply, sizeof reply, err))
         return PP_OUTCOME_ERROR;
     commands->port_is_open[port] = reply[0] == PP_STLINK_OK;
-    if (reply[0] != STATUS_BAD_PORT)
-        return outcome_of(reply[0]);
+    if (reply[0] != PP_STLINK_BAD_PORT)
+        return pp_stlink_outcome(reply[0]);
     pp_fail(err, PP_E_UNSUPPORTED, "the ST-Link refuses to open access port %" PRIu32, port);
     pp_hint(err, "a V3, or a V2 with recent firmware, may serve only ST's chips; use a J-Link or a CMSIS-DAP "
                  "probe");
@@ -182,10 +154,10 @@ static enum pp_outcome move_block(struct pp_stlink_commands *commands, uint8_t c
                                   const struct pp_mem_ap *port, uint32_t address, size_t size, pp_error *err)
 {
     struct pp_usb *usb = &commands->usb;
-    bool reads = code == READ_WORDS || code == READ_REPEATEDLY;
+    bool reads = code == READ_WORDS || code == PP_STLINK_READ_REPEATEDLY;
     bool long_status = commands->level >= PP_STLINK_LONG_STATUS;
     const uint8_t status[PP_STLINK_COMMAND_BYTES] = {PP_STLINK_DEBUG,
-                                                     long_status ? LONG_STATUS : SHORT_STATUS};
+                                                     long_status ? PP_STLINK_GET_LONG_STATUS : SHORT_STATUS};
     uint8_t command[PP_STLINK_COMMAND_BYTES] = {PP_STLINK_DEBUG, code};
     /* The port's number takes the place of CSW's lowest byte. */
     if (commands->level >= PP_STLINK_REPEATED_READS)
@@ -195,14 +167,14 @@ static enum pp_outcome move_block(struct pp_stlink_commands *commands, uint8_t c
     if (!pp_stlink_command(commands, command, commands->data, reads ? size : 0, err) ||
         (!reads && !pp_usb_write(usb, usb->probe.interface.out, commands->data, size, err)))
         return PP_OUTCOME_ERROR;
-    return ask(commands, status, long_status ? 12 : 2, NULL, err);
+    return ask(commands, status, long_status ? PP_STLINK_LONG_STATUS_BYTES : 2, NULL, err);
 }
 
 /* The commands for one word save a round trip, but name no port and carry no CSW, so that they may miss what
  * is in a data cache. The core's own registers are never there. */
 static bool word_command_serves(const struct pp_mem_ap *port, uint32_t address)
 {
-    return port->number == 0 && (!(port->control & CSW_AHB_CACHEABLE) || address >= CORTEX_M_SYSTEM_SPACE);
+    return port->number == 0 && (!(port->control & CSW_AHB_CACHEABLE) || address >= PP_SYSTEM_SPACE);
 }
 
 static enum pp_outcome read_memory(struct pp_engine *engine, const struct pp_mem_ap *port,
@@ -218,7 +190,7 @@ static enum pp_outcome read_memory(struct pp_engine *engine, const struct pp_mem
         pp_put_le32(command + 2, address);
         outcome = ask(commands, command, 8, read->words, err);
     } else if (outcome == PP_OUTCOME_OK) {
-        uint8_t code = read->step || count == 1 ? READ_WORDS : READ_REPEATEDLY;
+        uint8_t code = read->step || count == 1 ? READ_WORDS : PP_STLINK_READ_REPEATEDLY;
         outcome = move_block(commands, code, port, address, 4 * count, err);
         for (size_t i = 0; outcome == PP_OUTCOME_OK && i < count; i++)
             read->words[i] = pp_get_le32(commands->data + 4 * i);

@@ -1,34 +1,13 @@
-/* commands.h: an ST-Link's commands, and its firmware as the engine behind a debug port. */
+/* commands.h: sends an ST-Link its commands, and makes its firmware the engine behind a debug port. */
 #pragma once
-#include "probe/adi/engine.h"
-#include "probe/probe.h"
+#include "probe/stlink/protocol.h"
 #include "probe/usb/usb.h"
-
-enum {
-    PP_STLINK_COMMAND_BYTES = 16,
-    PP_STLINK_GET_VERSION = 0xF1,
-    PP_STLINK_VERSION_BYTES = 6,
-    PP_STLINK_DEBUG = 0xF2, /* The first byte of most commands. */
-    PP_STLINK_LEAVE_DEBUG = 0x21,
-    PP_STLINK_OK = 0x80,
-};
-
-/* The V2 firmware release (the number after J) that brought each. */
-enum pp_stlink_feature {
-    PP_STLINK_TRACE_AND_VOLTAGE = 13,
-    PP_STLINK_LONG_STATUS = 15,
-    PP_STLINK_CLOCK = 22,
-    PP_STLINK_REGISTERS = 24,
-    PP_STLINK_HALF_WORDS = 26,
-    PP_STLINK_OPENS_PORTS = 28,
-    PP_STLINK_REPEATED_READS = 32, /* With other access ports, and banked registers. */
-};
 
 struct pp_stlink_commands {
     struct pp_engine engine;
     struct pp_usb usb;
     uint8_t version[PP_STLINK_VERSION_BYTES]; /* The first reply to PP_STLINK_GET_VERSION. */
-    unsigned level;                           /* The V2 release whose features this firmware has. */
+    unsigned level;                           /* See pp_stlink_level. */
     bool in_debug_mode;
     unsigned entries; /* Into debug mode. */
     bool port_is_open[UINT8_MAX + 1];

@@ -14,8 +14,6 @@ enum {
     SWIM = 0xF4,
     SWIM_LEAVE = 0x01,
     GET_MODE = 0xF5,
-    GET_VOLTAGE = 0xF7,
-    GET_VERSION_V3 = 0xFB,
 
     START_TRACE = 0x40,
     STOP_TRACE = 0x41,
@@ -172,34 +170,23 @@ static bool check_model(const struct pp_usb_probe *probe, bool jtag_only, pp_err
 static bool read_version(struct stlink *stlink, pp_error *err)
 {
     struct pp_stlink_commands *commands = &stlink->commands;
-    struct pp_probe_info *info = &stlink->adapter.info;
-    uint8_t reply[12];
+    uint8_t reply[PP_STLINK_VERSION_V3_BYTES];
     pp_usb_discard(&commands->usb, commands->usb.probe.interface.in, 20);
     if (!ask(stlink, PP_STLINK_GET_VERSION, 0, commands->version, sizeof commands->version, err) ||
         !pp_stlink_check_replies(commands, err))
         return false;
-    unsigned major = commands->version[0] >> 4;
-    unsigned release = (commands->version[0] & 0xFU) << 2 | commands->version[1] >> 6;
-    stlink->v3 = major >= 3;
+    struct pp_stlink_version version = pp_stlink_version(commands->version);
+    stlink->v3 = version.major >= 3;
     if (stlink->v3) {
-        if (!ask(stlink, GET_VERSION_V3, 0, reply, 12, err))
+        if (!ask(stlink, PP_STLINK_GET_VERSION_V3, 0, reply, sizeof reply, err))
             return false;
-        major = reply[0];
-        release = reply[2];
+        version = pp_stlink_version_v3(reply);
     }
-    if (!stlink->v3 && !release)
+    if (!stlink->v3 && !version.release)
         return refuse_model("has firmware for STM8 only", "install the STM32 firmware with ST's updater",
                             err);
-    bool first_v3 = major == 3 && release < 2;
-    commands->level = !stlink->v3 ? release : first_v3 ? PP_STLINK_OPENS_PORTS : PP_STLINK_REPEATED_READS;
-    snprintf(info->name, sizeof info->name, "ST-Link V%uJ%u", major, release);
-    info->block_reads = commands->level >= PP_STLINK_REPEATED_READS;
-    if (!info->block_reads)
-        snprintf(
-            info->advice, sizeof info->advice,
-            "firmware V%uJ%u reads one word at a time; updating it to %s or later makes polling many times "
-            "faster",
-            major, release, stlink->v3 ? "V3J2" : "V2J32");
+    commands->level = pp_stlink_level(version);
+    pp_stlink_describe(version, &stlink->adapter.info);
     return true;
 }
 
@@ -222,18 +209,11 @@ static bool leave_mode(struct stlink *stlink, pp_error *err)
 
 static bool read_voltage(struct stlink *stlink, pp_error *err)
 {
-    enum {
-        FULL_SCALE_MILLIVOLTS = 2400
-    };
-    uint8_t reply[8] = {0};
+    uint8_t reply[PP_STLINK_VOLTAGE_BYTES] = {0};
     if (stlink->commands.level >= PP_STLINK_TRACE_AND_VOLTAGE &&
-        !ask(stlink, GET_VOLTAGE, 0, reply, sizeof reply, err))
+        !ask(stlink, PP_STLINK_GET_VOLTAGE, 0, reply, sizeof reply, err))
         return false;
-    uint32_t reference = pp_get_le32(reply);
-    stlink->adapter.info.knows_voltage = reference;
-    if (reference)
-        stlink->adapter.info.target_millivolts =
-            (uint32_t)((uint64_t)FULL_SCALE_MILLIVOLTS * pp_get_le32(reply + 4) / reference);
+    pp_stlink_note_voltage(reply, &stlink->adapter.info);
     return true;
 }
 

@@ -196,7 +196,7 @@ bool pp_broadcast_start(struct pp_core *core, const struct pp_broadcast_request 
 bool pp_broadcast_is_on(struct pp_core *core, bool *is_on, pp_error *err)
 {
     uint32_t control = 0;
-    bool ok = core->identity.baseline || pp_probe_read_word(core->probe, DWT_CTRL, &control, err);
+    bool ok = core->identity.kind.baseline || pp_probe_read_word(core->probe, DWT_CTRL, &control, err);
     *is_on = control & DWT_CTRL_PCSAMPLENA;
     return ok;
 }

@@ -11,7 +11,7 @@
 bool pp_capture_look(struct pp_capture *capture, struct pp_look *look, pp_error *err)
 {
     struct pp_run_context *run = &capture->run;
-    const uint32_t addresses[] = {DWT_CYCCNT, DEMCR, DHCSR};
+    const uint32_t addresses[] = {DWT_CYCCNT, DEMCR, PP_DHCSR};
     uint32_t words[3] = {0};
     size_t first = run->core->has_cycle_counter ? 0 : 1;
     look->before_ns = pp_run_time(run);
@@ -24,12 +24,12 @@ bool pp_capture_look(struct pp_capture *capture, struct pp_look *look, pp_error 
     look->trace_enabled = words[1] & DEMCR_TRCENA;
 
     uint32_t status = run->status_bits | words[2];
-    capture->disruptions.locked_up = status & DHCSR_S_LOCKUP;
+    capture->disruptions.locked_up = status & PP_DHCSR_LOCKED_UP;
     unsigned news = run->probe->ops->take_news ? run->probe->ops->take_news(run->probe) : 0;
     run->status_bits = 0;
     /* A reset from before the run is still flagged, and is nothing to report. */
-    bool reset = capture->prepared && (status & DHCSR_S_RESET_ST || news & PP_NEWS_RESET);
-    bool halted = status & (DHCSR_S_HALT | DHCSR_S_LOCKUP) || news & PP_NEWS_HALT;
+    bool reset = capture->prepared && (status & PP_DHCSR_WAS_RESET || news & PP_NEWS_RESET);
+    bool halted = status & (PP_DHCSR_HALTED | PP_DHCSR_LOCKED_UP) || news & PP_NEWS_HALT;
     look->trouble = reset ? PP_GAP_RESET : halted ? PP_GAP_HALTED : 0;
     return true;
 }

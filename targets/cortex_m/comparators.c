@@ -67,7 +67,7 @@ static bool set(struct pp_core *core, uint32_t address, uint32_t mask, uint32_t 
 static bool program(struct pp_core *core, unsigned n, const struct pp_data_trace *trace, bool *took,
                     pp_error *err)
 {
-    bool v8 = core->identity.v8;
+    bool v8 = core->identity.kind.v8;
     size_t depth = pp_journal_depth(core->journal);
     *took = true;
     return set(core, DWT_COMP(n), UINT32_MAX, trace->address, took, err) &&
@@ -90,7 +90,7 @@ bool pp_comparator_take(struct pp_core *core, const struct pp_data_trace *trace,
         addresses[n] = DWT_FUNCTION(n);
     if (!core->probe->ops->read_list(core->probe, addresses, functions, count, err))
         return false;
-    uint32_t free = free_ones(functions, count, core->identity.v8);
+    uint32_t free = free_ones(functions, count, core->identity.kind.v8);
     for (unsigned n = tracing; n-- > 0;) {
         bool took = false;
         if (free >> n & 1 && !program(core, n, trace, &took, err))

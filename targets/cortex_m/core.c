@@ -245,7 +245,7 @@ bool pp_core_prepare(struct pp_core *core, pp_error *err)
         (core->index == 0 &&
          !pp_chip_apply(&core->chip, PP_STEP_FOR_SLEEP, core->probe, core->journal, PP_CHANGE_ACCESS, err)))
         return false;
-    return core->identity.baseline || start_cycle_counter(core, err);
+    return core->identity.kind.baseline || start_cycle_counter(core, err);
 }
 
 /* Firmware that set up the ITM during the run may have written some registers with the very values that we

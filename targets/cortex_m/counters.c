@@ -53,7 +53,7 @@ static bool look_at(struct engine *engine, struct pp_core *core, pp_error *err)
     }
     uint32_t status; /* Reading it clears the mark of an earlier reset. */
     if (!pp_core_select(core, err) || !pp_core_prepare(core, err) || !pp_pmu_look(&unit->pmu, err) ||
-        (!engine->attachment->sampling && !pp_probe_read_word(core->probe, DHCSR, &status, err)))
+        (!engine->attachment->sampling && !pp_probe_read_word(core->probe, PP_DHCSR, &status, err)))
         return false;
     if (first) {
         engine->has_pmu = unit->pmu.counters;
@@ -185,15 +185,15 @@ static bool look_for_reset(struct engine *engine, struct unit *unit, struct pp_e
 {
     struct pp_attachment *attachment = engine->attachment;
     struct pp_probe *probe = attachment->probe;
-    const uint32_t addresses[] = {DEMCR, DWT_CTRL, DHCSR};
+    const uint32_t addresses[] = {DEMCR, DWT_CTRL, PP_DHCSR};
     uint32_t words[PP_COUNT(addresses)] = {0};
     if (!probe->ops->read_list(probe, addresses, words, attachment->sampling ? 2 : 3, err))
         return false;
     unsigned news = !attachment->sampling && probe->ops->take_news ? probe->ops->take_news(probe) : 0;
-    if (unit->was_reset || words[2] & DHCSR_S_RESET_ST || news & PP_NEWS_RESET)
+    if (unit->was_reset || words[2] & PP_DHCSR_WAS_RESET || news & PP_NEWS_RESET)
         report(result, PP_WARN_TARGET_RESET, "the target was reset");
     unit->was_reset = false;
-    if (words[2] & DHCSR_S_HALT || news & PP_NEWS_HALT)
+    if (words[2] & PP_DHCSR_HALTED || news & PP_NEWS_HALT)
         PP_ATTACHMENT_WARN(attachment, PP_WARN_TARGET_HALTED,
                            "Another debugger had the core halted at %.1f s. Nothing counts meanwhile, so the "
                            "clock reads low.",

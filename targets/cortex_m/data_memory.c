@@ -1,16 +1,8 @@
 #include "targets/cortex_m/data_memory.h"
 
 #include "symbols/variables.h"
-#include "targets/cortex_m/registers.h"
 
 #define FIRST_PERIPHERAL 0x40000000U
-
-enum {
-    CORTEX_M7 = 0xC27,
-    CORTEX_M55 = 0xD22,
-    CORTEX_M85 = 0xD23,
-    CORTEX_M52 = 0xD24,
-};
 
 bool pp_data_may_follow(struct pp_symbols *symbols, uint32_t address, uint32_t size)
 {
@@ -34,8 +26,7 @@ bool pp_data_read(struct pp_probe *probe, uint32_t address, uint8_t *bytes, size
 
 bool pp_data_use_cache(struct pp_run_context *run, pp_error *err)
 {
-    uint32_t part = CPUID_PART(run->core->identity.cpuid);
-    if (part != CORTEX_M7 && part != CORTEX_M55 && part != CORTEX_M85 && part != CORTEX_M52)
+    if (!run->core->identity.kind.data_cache)
         return true;
     pp_error cause = {.code = PP_E_UNSUPPORTED};
     if (run->probe->ops->use_cache && run->probe->ops->use_cache(run->probe, &cause))

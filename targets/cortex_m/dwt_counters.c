@@ -39,7 +39,8 @@ bool pp_dwt_counters_find_obstacle(struct pp_dwt_counters *dwt, char obstacle[PP
 {
     const struct pp_source_options *options = dwt->attachment->options;
     uint32_t control = DWT_CTRL_NOPRFCNT;
-    if (!dwt->run.core->identity.baseline && !pp_probe_read_word(dwt->run.probe, DWT_CTRL, &control, err))
+    if (!dwt->run.core->identity.kind.baseline &&
+        !pp_probe_read_word(dwt->run.probe, DWT_CTRL, &control, err))
         return false;
     const char *lack = pp_swo_obstacle(dwt->run.core);
     bool link_taken = dwt->attachment->sampling &&

@@ -3,23 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/array.h"
 #include "targets/catalog.h"
 #include "targets/chip_steps.h"
 #include "targets/cortex_m/registers.h"
-
-static const struct core_kind {
-    const char *name;
-    uint32_t part;
-    bool baseline, v8;
-} core_kinds[] = {
-    {"Cortex-M0", 0xC20, true, false},   {"Cortex-M0+", 0xC60, true, false},
-    {"Cortex-M1", 0xC21, true, false},   {"Cortex-M3", 0xC23, false, false},
-    {"Cortex-M4", 0xC24, false, false},  {"Cortex-M7", 0xC27, false, false},
-    {"Cortex-M23", 0xD20, true, true},   {"Cortex-M33", 0xD21, false, true},
-    {"Cortex-M35P", 0xD31, false, true}, {"Cortex-M55", 0xD22, false, true},
-    {"Cortex-M85", 0xD23, false, true},  {"Cortex-M52", 0xD24, false, true},
-};
 
 static bool fail_no_answer(const struct pp_probe *probe, const char *detail, pp_error *err)
 {
@@ -59,9 +45,9 @@ bool pp_identify_core(struct pp_probe *probe, struct pp_identity *identity, pp_e
 {
     *identity = (struct pp_identity){0};
     pp_error cause;
-    bool ok = pp_probe_read_word(probe, CPUID, &identity->cpuid, &cause);
+    bool ok = pp_probe_read_word(probe, PP_CPUID, &identity->cpuid, &cause);
     if (!ok && cause.code == PP_E_TARGET && probe->ops->reconnect && probe->ops->reconnect(probe, NULL))
-        ok = pp_probe_read_word(probe, CPUID, &identity->cpuid, &cause);
+        ok = pp_probe_read_word(probe, PP_CPUID, &identity->cpuid, &cause);
     if (!ok && cause.code == PP_E_TARGET)
         return fail_no_answer(probe, cause.message, err);
     if (!ok)
@@ -69,19 +55,13 @@ bool pp_identify_core(struct pp_probe *probe, struct pp_identity *identity, pp_e
     if (identity->cpuid == 0 || identity->cpuid == UINT32_MAX)
         return fail_no_answer(probe, identity->cpuid ? "CPUID reads all ones" : "CPUID reads 0", err);
 
-    /* CPUID's architecture field tells the two profiles apart, even on a core that is not in the table. */
-    struct core_kind kind = {.name = "Cortex-M (unknown)", .baseline = (identity->cpuid >> 16 & 0xF) == 0xC};
-    for (size_t i = 0; i < PP_COUNT(core_kinds); i++)
-        if (core_kinds[i].part == CPUID_PART(identity->cpuid))
-            kind = core_kinds[i];
-    identity->baseline = kind.baseline;
-    identity->v8 = kind.v8;
-    snprintf(identity->core_name, sizeof identity->core_name, "%s r%" PRIu32 "p%" PRIu32, kind.name,
+    identity->kind = pp_core_kind(identity->cpuid);
+    snprintf(identity->core_name, sizeof identity->core_name, "%s r%" PRIu32 "p%" PRIu32, identity->kind.name,
              CPUID_VARIANT(identity->cpuid), CPUID_REVISION(identity->cpuid));
     uint32_t target_id = probe->info.target_id;
     identity->port_designer = (target_id & 0xF00) | (target_id >> 1 & 0x7F);
     identity->port_part = target_id >> 12 & 0xFFFF;
-    return !kind.v8 || check_permissions(probe, identity, err);
+    return !identity->kind.v8 || check_permissions(probe, identity, err);
 }
 
 bool pp_identify_designer(struct pp_probe *probe, struct pp_identity *identity, pp_error *err)
@@ -139,7 +119,7 @@ bool pp_identify_match(struct pp_probe *probe, const struct pp_identity *identit
                  of_port ? identity->port_part : identity->rom_part);
         return true;
     }
-    if (chip->cores.count && !pp_numbers_contain(&chip->cores, CPUID_PART(identity->cpuid))) {
+    if (chip->cores.count && !pp_numbers_contain(&chip->cores, PP_CPUID_PART(identity->cpuid))) {
         snprintf(why, 96, "its core is a %s", identity->core_name);
         return true;
     }

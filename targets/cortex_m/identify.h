@@ -1,13 +1,13 @@
 /* identify.h: finding out which core and chip the probe is attached to, by reads alone. */
 #pragma once
+#include "probe/cortex_m.h"
 #include "probe/probe.h"
 #include "targets/chip.h"
 
 struct pp_identity {
     uint32_t cpuid;
     char core_name[48]; /* "Cortex-M3 r1p1" */
-    bool baseline;      /* Armv6-M or Armv8-M baseline: no cycle counter, ITM or SWO. */
-    bool v8;
+    struct pp_core_kind kind;
     uint32_t designer; /* Of the ROM table, as continuation << 8 | code; 0 if it names none. */
     uint32_t rom_part;
     uint32_t port_designer, port_part; /* Of the debug port's TARGETID; 0 if it has none. */

@@ -11,7 +11,6 @@
 #include "symbols/by_name.h"
 #include "targets/cortex_m/feature.h"
 #include "targets/cortex_m/flash_check.h"
-#include "targets/cortex_m/registers.h"
 #include "targets/cortex_m/rom_table.h"
 
 #define MASTER_EN (1U << 31)
@@ -74,9 +73,7 @@ static bool start(void *state, pp_error *err)
 static bool find_block(struct mtb *mtb, pp_error *err)
 {
     const struct pp_core *core = mtb->setup.run->core;
-    uint32_t part = CPUID_PART(core->identity.cpuid);
-    bool may_have_one =
-        part == 0xC60 || part == 0xD20 || part == 0xD21 || part == 0xD31; /* M0+, M23, M33, M35P */
+    bool may_have_one = core->identity.kind.mtb;
     if (may_have_one && !core->probe->info.rom_table) {
         pp_fail(err, PP_E_UNSUPPORTED, "this probe does not show the ROM table, which says where the MTB is");
         return pp_hint(err, "use the probe directly, or an OpenOCD driver other than hla");

@@ -18,18 +18,12 @@
 #define EVENT_BITS 0xFFFFU
 #define EVENT_CHAIN 0x1EU /* On an even counter it counts nothing. */
 
-enum {
-    CORTEX_M55 = 0xD22,
-    CORTEX_M52 = 0xD24, /* With the Cortex-M85 between them. */
-};
-
 bool pp_pmu_look(struct pp_pmu *pmu, pp_error *err)
 {
     struct pp_probe *probe = pmu->core->probe;
-    uint32_t part = CPUID_PART(pmu->core->identity.cpuid);
     const uint32_t addresses[] = {PMU_TYPE, PMU_CNTENSET, PMU_INTENSET, PMU_CTRL, DWT_CTRL};
     uint32_t words[PP_COUNT(addresses)];
-    if (part < CORTEX_M55 || part > CORTEX_M52)
+    if (!pmu->core->identity.kind.pmu)
         return true;
     if (!probe->ops->read_list(probe, addresses, words, PP_COUNT(addresses), err))
         return false;

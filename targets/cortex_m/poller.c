@@ -49,7 +49,7 @@ bool pp_poller_init(struct pp_poller *poller, const struct pp_run_context *run, 
     if (!run->probe->ops->sample_pcs || !symbols || pp_symbols_fit(symbols, 0) == PP_FIT_INSTRUCTION ||
         has_breakpoint_instruction(&run->code, symbols))
         poller->server_sampler = PP_SAMPLER_USELESS;
-    return pp_sleep_sites_find(&poller->sites, symbols, run->core->identity.v8) || pp_fail_memory(err);
+    return pp_sleep_sites_find(&poller->sites, symbols, run->core->identity.kind.v8) || pp_fail_memory(err);
 }
 
 void pp_poller_free(struct pp_poller *poller)
@@ -190,11 +190,11 @@ bool pp_poller_review(struct pp_poller *poller, struct pp_run_context *run, uint
     bool unexplained = true;
     for (int round = 0; unexplained && round < MOST_COMPARISONS; round++) {
         if (!probe->ops->read_repeated(probe, DWT_PCSR, pcs, count, err) ||
-            !probe->ops->read_repeated(probe, DHCSR, statuses, count, err))
+            !probe->ops->read_repeated(probe, PP_DHCSR, statuses, count, err))
             return false;
         for (size_t i = 0; i < count; i++)
             *status_bits |= statuses[i];
-        if (*status_bits & (DHCSR_S_HALT | DHCSR_S_RESET_ST))
+        if (*status_bits & (PP_DHCSR_HALTED | PP_DHCSR_WAS_RESET))
             break;
         unexplained = pp_sleep_sites_compare(&poller->sites, pcs, count, statuses, count) && pcs[0];
     }

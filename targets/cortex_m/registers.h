@@ -1,8 +1,7 @@
 /* registers.h: the debug and trace registers of a Cortex-M (Armv7-M ARM, C1.6 to C1.10). */
 #pragma once
+#include "probe/cortex_m.h"
 
-#define CPUID 0xE000ED00U
-#define CPUID_PART(word) ((word) >> 4 & 0xFFFU)
 #define CPUID_VARIANT(word) ((word) >> 20 & 0xFU)
 #define CPUID_REVISION(word) ((word)&0xFU)
 
@@ -13,12 +12,6 @@
 #define SYST_RVR 0xE000E014U
 #define SYST_CVR 0xE000E018U
 #define SYST_COUNT(word) ((word)&0xFFFFFFU)
-
-#define DHCSR 0xE000EDF0U
-#define DHCSR_S_HALT (1U << 17)
-#define DHCSR_S_SLEEP (1U << 18)
-#define DHCSR_S_LOCKUP (1U << 19)
-#define DHCSR_S_RESET_ST (1U << 25)
 
 #define DEMCR 0xE000EDFCU
 #define DEMCR_TRCENA (1U << 24)

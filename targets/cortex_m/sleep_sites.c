@@ -122,7 +122,7 @@ bool pp_sleep_sites_compare(struct pp_sleep_sites *sites, const uint32_t *pcs, s
 {
     size_t flags = 0;
     for (size_t i = 0; i < status_count; i++)
-        flags += (statuses[i] & DHCSR_S_SLEEP) != 0;
+        flags += (statuses[i] & PP_DHCSR_ASLEEP) != 0;
     size_t at_sites = 0;
     for (size_t i = 0; i < pc_count; i++)
         at_sites += is_site(sites, pcs[i]);

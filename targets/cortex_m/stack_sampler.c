@@ -57,12 +57,6 @@ static bool wanted(const struct pp_feature_request *request)
     return request->stacks || request->halted_pcs;
 }
 
-static bool may_have_fpu(const struct pp_core *core)
-{
-    uint32_t part = CPUID_PART(core->identity.cpuid);
-    return part != 0xC20 && part != 0xC60 && part != 0xC23 && part != 0xD20; /* M0, M0+, M3, M23 */
-}
-
 static bool start(void *state, pp_error *err)
 {
     struct stack_sampler *sampler = state;
@@ -76,7 +70,7 @@ static bool start(void *state, pp_error *err)
     }
     if (!sampler->unwinds)
         return true;
-    pp_unwinder_init(&sampler->unwinder, symbols, may_have_fpu(sampler->setup.run->core));
+    pp_unwinder_init(&sampler->unwinder, symbols, sampler->setup.run->core->identity.kind.fpu);
     sampler->plan.most_bytes = FIRST_STACK_BYTES;
     sampler->plan.registers |= 1U << FRAME_POINTER | 1U << PP_REGISTER_SP | 1U << PP_REGISTER_LR |
                                1U << PP_REGISTER_XPSR | 1U << PP_REGISTER_PSP;

@@ -20,7 +20,7 @@ bool pp_stopper_estimate(struct pp_probe *probe, uint32_t stack_bytes, uint64_t 
     for (unsigned i = 0; i < TIMED_READS; i++) {
         uint32_t word;
         uint64_t begin_ns = pp_probe_now_ns(probe);
-        if (!pp_probe_read_word(probe, CPUID, &word, err))
+        if (!pp_probe_read_word(probe, PP_CPUID, &word, err))
             return false;
         uint64_t took_ns = pp_probe_now_ns(probe) - begin_ns;
         round_trip_ns = PP_MIN(round_trip_ns, took_ns);
@@ -43,7 +43,7 @@ bool pp_stopper_take(struct pp_run_context *run, struct pp_snapshot_plan *plan, 
 {
     struct pp_probe *probe = run->probe;
     struct pp_journal *journal = run->core->journal;
-    const uint32_t addresses[] = {PP_DFSR, DHCSR};
+    const uint32_t addresses[] = {PP_DFSR, PP_DHCSR};
     uint32_t words[2];
     if (!probe->ops->read_list(probe, addresses, words, 2, err))
         return false;
@@ -57,18 +57,18 @@ bool pp_stopper_take(struct pp_run_context *run, struct pp_snapshot_plan *plan, 
     /* The note is there only while the stop is ours, so that no later clean-up ends another debugger's. */
     uint32_t resume = PP_DHCSR_KEY | plan->settings;
     bool noted = !probe->info.server_resumes;
-    if (noted && !pp_journal_owe(journal, PP_CHANGE_HALT, DHCSR, resume, err))
+    if (noted && !pp_journal_owe(journal, PP_CHANGE_HALT, PP_DHCSR, resume, err))
         return false;
     bool ok = probe->ops->snapshot(probe, plan, snapshot, err);
     if (snapshot->left_stopped) {
         run->stopped_since_ns = pp_run_time(run) - PP_MIN(snapshot->halted_ns, pp_run_time(run) - 1);
         if (!noted)
-            pp_journal_owe(journal, PP_CHANGE_HALT, DHCSR, resume, NULL);
+            pp_journal_owe(journal, PP_CHANGE_HALT, PP_DHCSR, resume, NULL);
     } else if (noted) {
         pp_journal_cancel(journal, PP_CHANGE_HALT);
     }
     bool ours = snapshot->outcome != PP_SNAPSHOT_FOREIGN;
-    run->status_bits |= snapshot->statuses & ~(ours ? DHCSR_S_HALT : 0);
+    run->status_bits |= snapshot->statuses & ~(ours ? (uint32_t)PP_DHCSR_HALTED : 0);
     if (snapshot->halted_ns && !snapshot->left_stopped)
         report(run, snapshot->halted_ns);
     return ok;

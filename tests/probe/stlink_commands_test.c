@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/bytes.h"
 #include "probe/adi/registers.h"
+#include "probe/cortex_m.h"
 #include "probe/stlink/commands.h"
 #include "tests/test.h"
 
@@ -85,8 +86,33 @@ static void a_word_that_may_be_cached_is_read_with_its_csw(void **state)
     assert_int_equal(read_word(PP_STLINK_OK, cached, 0x24000000, NULL), PP_OUTCOME_OK);
     assert_int_equal(sent[0][1], 0x07);
     assert_int_equal(pp_get_le32(sent[0] + 8), 0x2B000000);
-    assert_int_equal(read_word(PP_STLINK_OK, cached, CORTEX_M_CPUID, NULL), PP_OUTCOME_OK);
+    assert_int_equal(read_word(PP_STLINK_OK, cached, PP_CPUID, NULL), PP_OUTCOME_OK);
     assert_int_equal(sent[0][1], 0x36);
+}
+
+static void a_write_that_reads_back_otherwise_is_done(void **state)
+{
+    (void)state;
+    struct pp_engine *engine = start(0x0D);
+    assert_int_equal(engine->ops->write(engine, &(struct pp_mem_ap){0}, PP_DHCSR, PP_DHCSR_KEY, 4, NULL),
+                     PP_OUTCOME_OK);
+}
+
+static unsigned release_of(unsigned first, unsigned second, uint16_t product)
+{
+    uint8_t reply[PP_STLINK_VERSION_BYTES] = {(uint8_t)(0x20 | first >> 2), (uint8_t)(first << 6 | second)};
+    pp_put_le16(reply + 4, product);
+    return pp_stlink_version(reply).release;
+}
+
+static void firmware_for_stm8_is_told_from_that_for_stm32(void **state)
+{
+    (void)state;
+    assert_int_equal(release_of(37, 7, 0x3748), 37);  /* V2J37S7 */
+    assert_int_equal(release_of(37, 26, 0x374B), 37); /* V2J37M26 */
+    assert_int_equal(release_of(23, 7, 0x374B), 23);  /* V2J23M7 */
+    assert_int_equal(release_of(26, 7, 0x374B), 0);   /* V2M26S7 */
+    assert_int_equal(release_of(18, 7, 0x3752), 0);   /* V2M18S7 */
 }
 
 int main(void)
@@ -96,6 +122,8 @@ int main(void)
         cmocka_unit_test(a_ports_id_is_read_without_opening_it),
         cmocka_unit_test(a_port_that_the_probe_refuses_is_not_blamed_on_the_chip),
         cmocka_unit_test(a_word_that_may_be_cached_is_read_with_its_csw),
+        cmocka_unit_test(a_write_that_reads_back_otherwise_is_done),
+        cmocka_unit_test(firmware_for_stm8_is_told_from_that_for_stm32),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
