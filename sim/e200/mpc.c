@@ -11,7 +11,7 @@ enum {
 };
 
 static const struct mpc_model mpc5674f = {1, 0x0827401D, 0x07C2601D, 0x81630000};
-static const struct mpc_model mpc5676r = {2, 0x0827601D, 0x07C2901D, 0x81690000};
+static const struct mpc_model mpc5676r = {2, 0x0827601D, 0x07C2801D, 0x81690000};
 
 static const struct fault_kind faults[MPC_FAULT_COUNT] = {
     [MPC_FAULT_CENSORED] = {"censored", NULL, "IDCODE answers, and OnCE gives only zeros"},
