@@ -173,7 +173,8 @@ test_an_opcode_that_selects_nothing_is_not_taken_for_a_core() {
     on_e200 1 stat --allow-halt --core 1 --duration 0.2s
     expect_text err 'core 1 does not answer'
     on_e200 0 top --core all --duration 0.2s --format json
-    expect_json out 'has_warning("core_left_out") and $truth.halts == 0 and $truth.resets == 0'
+    expect_json out 'has_warning("core_left_out") and has_warning("unknown_chip")
+        and $truth.halts == 0 and $truth.resets == 0'
 }
 
 test_a_stop_without_a_pc_is_never_resumed() {
