@@ -322,8 +322,8 @@ static bool refuse_braces(const struct parser *parser, const char *list)
                                 "and no other group");
 }
 
-bool pp_selection_add(struct pp_selection *selection, const struct pp_event_table *table, const char *list,
-                      pp_error *err)
+static bool add_list(struct pp_selection *selection, const struct pp_event_table *table, const char *list,
+                     pp_error *err)
 {
     const struct parser parser = {selection, table, err};
     if (!list[strspn(list, SEPARATORS)])
@@ -390,12 +390,12 @@ static bool add_lists(struct pp_selection *selection, const struct pp_event_tabl
 {
     if (!pp_count_request_has_events(request)) {
         if (table->defaults.size)
-            return pp_selection_add(selection, table, table->defaults.data, err);
+            return add_list(selection, table, table->defaults.data, err);
         pp_fail(err, PP_E_ARGUMENT, "the %s has no default events", table->description);
         return pp_hint(err, "choose some with -e; `probeprof list events` describes them");
     }
     for (size_t i = 0; request->events[i]; i++)
-        if (!pp_selection_add(selection, table, request->events[i], err))
+        if (!add_list(selection, table, request->events[i], err))
             return false;
     return true;
 }

@@ -35,11 +35,8 @@ struct pp_selection {
     size_t group_count;
 };
 
-/* Adds a LIST. An event that comes twice is kept once. `table` must outlive the selection. */
-bool pp_selection_add(struct pp_selection *selection, const struct pp_event_table *table, const char *list,
-                      pp_error *err);
-
-/* Adds the request's lists, or else the table's default set, and what its alarms and --power need. */
+/* Adds the request's lists, or else the table's default set, and what its alarms and --power need. An event
+ * that comes twice is kept once. `table` must outlive the selection. */
 bool pp_selection_add_request(struct pp_selection *selection, const struct pp_event_table *table,
                               const struct pp_count_request *request, pp_error *err);
 

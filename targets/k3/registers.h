@@ -27,8 +27,6 @@ enum {
 /* All but ENBL, RESET and the status bits OVRFLW, CHNSDW and DBG_TRIG_STAT. */
 #define CTCR_SETTINGS 0xFFFFEF3CU
 
-#define CTFILT_FREE 0x01U
-#define CTFILT_IDLE 0x02U
 #define CTFILT_STATES 0xFFU
 
 /* OWNERSHIP is a state when read, and a command when written. */
