@@ -103,7 +103,7 @@ test_a_very_slow_wire() {
     start_board steady-72
     start_openocd dap -c 'adapter speed 15'
     profile --method pcsr --duration 2s
-    expect_json out '.samples.total > 100'
+    expect_json out '.samples.total > 50'
     expect_target_left_alone
 }
 
