@@ -27,7 +27,7 @@ uint64_t pp_dsview_time_ns(struct pp_dsview_clock *clock, double time)
     if (!clock->has_begun)
         clock->origin_ns = PP_MIN(ns, 0);
     clock->has_begun = true;
-    return (uint64_t)(PP_MAX(ns - clock->origin_ns, 0) + 0.5);
+    return (uint64_t)(PP_MIN(PP_MAX(ns - clock->origin_ns, 0), latest_ns) + 0.5);
 }
 
 bool pp_dsview_row_begin(struct pp_slice *line, char separator, double *time)
