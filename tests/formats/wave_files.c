@@ -19,9 +19,12 @@ void write_zip(const struct member *members, size_t count, struct pp_buffer *fil
     zip_source_keep(memory);
     zip_t *zip = zip_open_from_source(memory, ZIP_TRUNCATE, NULL);
     for (size_t i = 0; i < count; i++) {
-        zip_int64_t index = zip_file_add(zip, members[i].name,
-                                         zip_source_buffer(zip, members[i].data, members[i].size, 0), 0);
-        zip_set_file_compression(zip, (zip_uint64_t)index, ZIP_CM_DEFLATE, 6);
+        zip_source_t *contents = zip_source_buffer(zip, members[i].data, members[i].size, 0);
+        zip_int64_t index = zip_file_add(zip, members[i].name, contents, 0);
+        if (index < 0)
+            zip_source_free(contents);
+        else
+            zip_set_file_compression(zip, (zip_uint64_t)index, ZIP_CM_DEFLATE, 6);
     }
     zip_close(zip);
     zip_source_open(memory);
