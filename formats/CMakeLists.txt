@@ -1,6 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 
 pp_library(pp_formats
     SOURCES
@@ -16,6 +17,7 @@ pp_library(pp_formats
         import/dsview_text.c
         import/elf_fit.c
         import/imported.c
+        import/inflater.c
         import/level_csv.c
         import/orbflow.c
         import/pc_list.c
@@ -44,6 +46,6 @@ pp_library(pp_formats
         recording/read.c
         recording/state.c
         recording/write.c
-    LINK pp_base pp_protocols pp_symbols PkgConfig::JANSSON PkgConfig::ZSTD PkgConfig::ZIP)
+    LINK pp_base pp_protocols pp_symbols PkgConfig::JANSSON PkgConfig::ZSTD PkgConfig::ZIP PkgConfig::ISAL)
 
 add_subdirectory(export)

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
+#include "formats/import/inflater.h"
 
 enum {
     LONGEST_INI = 1024 * 1024,
@@ -23,6 +24,8 @@ struct pp_archive {
     struct pp_file *scratch;
     zip_t *zip;
     zip_file_t *member;
+    bool is_deflated;
+    struct pp_inflater inflater;
     const char *member_name;
     uint64_t member_rest;
     uint64_t done, total;
@@ -147,27 +150,43 @@ bool pp_archive_begin_member(struct pp_archive *archive, const char *name, pp_er
 {
     if (archive->member)
         zip_fclose(archive->member);
+    archive->member = NULL;
     zip_stat_t status;
-    archive->member =
-        zip_stat(archive->zip, name, 0, &status) == 0 ? zip_fopen_index(archive->zip, status.index, 0) : NULL;
+    if (zip_stat(archive->zip, name, 0, &status) == 0) {
+        archive->is_deflated = status.comp_method == ZIP_CM_DEFLATE;
+        archive->member =
+            zip_fopen_index(archive->zip, status.index, archive->is_deflated ? ZIP_FL_COMPRESSED : 0);
+    }
     if (!archive->member)
         return fail_damaged(archive, name, zip_strerror(archive->zip), err);
+    if (archive->is_deflated)
+        pp_inflater_begin(&archive->inflater, archive->member, status.crc);
     archive->member_name = status.name;
     archive->member_rest = status.size;
     return true;
 }
 
+/* Returns NULL, or else what is wrong with the member. */
+static const char *read_some(struct pp_archive *archive, void *data, size_t size, size_t *got)
+{
+    if (archive->is_deflated)
+        return pp_inflater_read(&archive->inflater, data, size, got);
+    zip_int64_t count = zip_fread(archive->member, data, size);
+    *got = (size_t)PP_MAX(count, 0);
+    return count < 0 ? zip_file_strerror(archive->member) : NULL;
+}
+
 bool pp_archive_read(struct pp_archive *archive, void *data, size_t size, size_t *got, pp_error *err)
 {
     for (*got = 0; *got < size;) {
-        zip_int64_t count = zip_fread(archive->member, (char *)data + *got, size - *got);
-        if (count < 0 || (uint64_t)count > archive->member_rest)
-            return fail_damaged(archive, archive->member_name,
-                                count < 0 ? zip_file_strerror(archive->member) : "longer than it says", err);
+        size_t count = 0;
+        const char *fault = read_some(archive, (char *)data + *got, size - *got, &count);
+        if (fault || count > archive->member_rest)
+            return fail_damaged(archive, archive->member_name, fault ? fault : "longer than it says", err);
         if (count == 0)
             break;
-        *got += (size_t)count;
-        archive->member_rest -= (uint64_t)count;
+        *got += count;
+        archive->member_rest -= count;
     }
     archive->done += *got;
     if (archive->progress.tell)

@@ -156,6 +156,31 @@ static void useless_waves_are_explained(void **state)
     pp_buffer_free(&text);
 }
 
+static void a_changed_member_reads_the_same_or_is_refused(void **state)
+{
+    (void)state;
+    enum {
+        STRIDE = 23
+    };
+    struct sent sent = send(usual, write_sigrok);
+    struct reading whole = read_with(&sent.file, unaided);
+    size_t crc_errors = 0;
+    /* No checksum covers the list of members, where a changed name just makes another archive. */
+    const char *list = memmem(sent.file.data, sent.file.size, "PK\1\2", 4);
+    for (size_t at = 0; sent.file.data + at < list; at += STRIDE) {
+        sent.file.data[at] ^= 0x10;
+        struct reading reading = read_with(&sent.file, unaided);
+        sent.file.data[at] ^= 0x10;
+        crc_errors += strstr(reading.err.message, "CRC error") != NULL;
+        if (reading.ok)
+            assert_int_equal(count_samples(&reading), count_samples(&whole));
+        free_reading(&reading);
+    }
+    assert_true(crc_errors > 0);
+    free_reading(&whole);
+    free_sent(&sent);
+}
+
 static void damaged_archives_are_refused(void **state)
 {
     (void)state;
@@ -228,6 +253,7 @@ int main(void)
         cmocka_unit_test(manchester_at_three_samples_a_bit_loses_little),
         cmocka_unit_test(a_channel_goes_by_name_or_number),
         cmocka_unit_test(useless_waves_are_explained),
+        cmocka_unit_test(a_changed_member_reads_the_same_or_is_refused),
         cmocka_unit_test(damaged_archives_are_refused),
         cmocka_unit_test(a_file_cut_short_gives_what_it_holds),
         cmocka_unit_test(a_silence_and_a_new_rate_are_told_of),
