@@ -24,13 +24,17 @@ void pp_buffer_append(struct pp_buffer *buffer, const void *data, size_t size)
 
 void pp_buffer_vprintf(struct pp_buffer *buffer, const char *format, va_list arguments)
 {
-    va_list measured;
-    va_copy(measured, arguments);
-    int length = vsnprintf(NULL, 0, format, measured);
-    va_end(measured);
+    char usual[256]; /* What fits here is formatted only once. */
+    va_list first_try;
+    va_copy(first_try, arguments);
+    int length = vsnprintf(usual, sizeof usual, format, first_try);
+    va_end(first_try);
     if (length < 0 || !make_room(buffer, (size_t)length))
         return;
-    vsnprintf(buffer->data + buffer->size, (size_t)length + 1, format, arguments);
+    if ((size_t)length < sizeof usual)
+        memcpy(buffer->data + buffer->size, usual, (size_t)length + 1);
+    else
+        vsnprintf(buffer->data + buffer->size, (size_t)length + 1, format, arguments);
     buffer->size += (size_t)length;
 }
 

@@ -38,6 +38,8 @@ static bool is_control(uint32_t code)
 void pp_text_printable(char *out, size_t size, const char *text)
 {
     size_t used = 0;
+    while (*text >= ' ' && *text <= '~' && used + 1 < size)
+        out[used++] = *text++;
     while (*text) {
         uint32_t code = 0;
         size_t length = decode_utf8((const unsigned char *)text, &code);

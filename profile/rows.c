@@ -61,12 +61,21 @@ static void make_unit_rows(struct builder *b)
         } else if (!row->function) {
             row->kind = PP_ROW_UNKNOWN;
             b->summary->samples.unknown += row->samples;
-        } else if (is_seen(row)) {
-            struct pp_location origin = pp_symbols_function_origin(b->ledger->symbols, row->function);
-            row->name = row->function->name;
-            row->file = origin.file;
-            row->line = origin.line;
         }
+    }
+}
+
+/* In the order of the functions, which is that of their debug information, and so kind to the cache. */
+static void label_functions(struct builder *b)
+{
+    for (size_t i = 0; i < b->ledger->function_capacity; i++) {
+        struct pp_row *row = &b->unit_rows[b->ledger->unit_of_function[i]];
+        if (!row->function || !is_seen(row))
+            continue;
+        struct pp_location origin = pp_symbols_function_origin(b->ledger->symbols, row->function);
+        row->name = row->function->name;
+        row->file = origin.file;
+        row->line = origin.line;
     }
 }
 
@@ -348,8 +357,10 @@ bool pp_summary_add_rows(struct pp_summary *summary, const struct pp_estimates *
     summary->stretch_count = estimates->view->stretch_count;
     struct row_list common = {0};
     bool ok = b.unit_rows;
-    if (ok)
+    if (ok) {
         make_unit_rows(&b);
+        label_functions(&b);
+    }
     bool by_function = summary->options.grouping == PP_BY_FUNCTION;
     ok = ok && make_pcs(&b) && add_unknown_and_sleep(&b, &common) &&
          (by_function || make_grouped_rows(&b, &common)) && make_function_rows(&b, &common);

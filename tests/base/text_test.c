@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/os/socket.h"
 #include "base/random.h"
@@ -113,6 +114,20 @@ static void an_error_can_wrap_itself(void **state)
     assert_string_equal(error.hint, "");
 }
 
+static void formatted_text_of_any_length_is_appended_whole(void **state)
+{
+    (void)state;
+    struct pp_buffer buffer = {0};
+    for (int width = 1; width < 1000; width++) {
+        pp_buffer_clear(&buffer);
+        pp_buffer_append(&buffer, "<", 1);
+        pp_buffer_printf(&buffer, "%*d", width, 7);
+        assert_int_equal(buffer.size, width + 1);
+        assert_string_equal(buffer.data + width, "7");
+    }
+    pp_buffer_free(&buffer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +139,7 @@ int main(void)
         cmocka_unit_test(a_number_must_fit_32_bits),
         cmocka_unit_test(an_endpoint_may_leave_out_its_host),
         cmocka_unit_test(an_error_can_wrap_itself),
+        cmocka_unit_test(formatted_text_of_any_length_is_appended_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
