@@ -22,6 +22,8 @@ measure_live() {
         | "live at 24 Mbaud: \($run.samples.total / $run.duration_s | round) samples a second for"
         + " \($run.duration_s | round) s, on \($cost[0].cpu_seconds / $run.duration_s * 1000 | round / 10)% of a core"
         + " and in \($cost[0].peak_mb | round) MB",
+        "  \($cost[0].kernel_seconds / $run.duration_s * 1000 | round / 10)% of a core is in the kernel, with"
+        + " \($cost[0].waits / $run.duration_s | round) waits a second",
         "  \(.swo.bytes_dropped_in_probe) of \(.swo.bytes_sent) bytes dropped in the probe, and"
         + " \($run.samples.lost) samples reported lost; the board lagged by up to \(.worst_lag_s * 1000 | round) ms"' \
         truth.json

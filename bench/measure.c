@@ -29,7 +29,8 @@ int main(int argc, char **argv)
         perror("measure");
         return 1;
     }
-    fprintf(file, "{\"cpu_seconds\": %.6f, \"peak_mb\": %.2f}\n",
-            seconds(usage.ru_utime) + seconds(usage.ru_stime), (double)usage.ru_maxrss * 1024 / 1e6);
+    fprintf(file, "{\"cpu_seconds\": %.6f, \"kernel_seconds\": %.6f, \"waits\": %ld, \"peak_mb\": %.2f}\n",
+            seconds(usage.ru_utime) + seconds(usage.ru_stime), seconds(usage.ru_stime), usage.ru_nvcsw,
+            (double)usage.ru_maxrss * 1024 / 1e6);
     return fclose(file) == 0 && WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }

@@ -70,14 +70,14 @@ bool pp_swo_pump_take(struct pp_swo_pump *pump, struct pp_buffer *bytes, bool *o
 
 bool pp_swo_pump_wait(struct pp_swo_pump *pump, uint64_t ns, pp_error *err)
 {
-    for (uint64_t end_ns = pp_now_ns() + ns;;) {
+    uint64_t end_ns = pp_now_ns() + ns;
+    do {
         if (!pp_swo_pump_tend(pump, err))
             return false;
         uint64_t now_ns = pp_now_ns();
-        if (now_ns >= end_ns)
-            return true;
         uint64_t wake_ns = pump->running ? PP_MIN(end_ns, pump->drained_ns + pump->interval_ns) : end_ns;
         if (wake_ns > now_ns)
             pp_sleep_ns(wake_ns - now_ns);
-    }
+    } while (pp_now_ns() < end_ns);
+    return true;
 }
