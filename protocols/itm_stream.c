@@ -177,13 +177,25 @@ static void believe(struct pp_itm_stream *stream, struct pp_trace_bytes from, si
     stream->context.bits = 0;
 }
 
+/* The fast paths. They must leave the context as weighing would, or the split of a stream would matter. */
+static size_t take_routine_packets(struct pp_itm_stream *stream, struct pp_trace_bytes from,
+                                   struct pp_itm_output *output)
+{
+    size_t taken = pp_itm_output_samples(output, from);
+    if (!from.times_ns)
+        taken += pp_itm_output_stamped(output, from.bytes + taken, from.size - taken);
+    if (taken) {
+        stream->context.data_pc_header = 0;
+        stream->context.after_new_data = false;
+    }
+    return taken;
+}
+
 static void decode_held(struct pp_itm_stream *stream, bool ended, struct pp_itm_output *output)
 {
     struct pp_trace_bytes rest = {stream->bytes, output->is_timed ? stream->times_ns : NULL, stream->held};
     while (rest.size > 0) {
-        size_t taken = stream->in_step ? pp_itm_output_samples(output, rest) : 0;
-        rest = pp_trace_bytes_part(rest, taken, rest.size - taken);
-        taken = stream->in_step && !rest.times_ns ? pp_itm_output_stamped(output, rest.bytes, rest.size) : 0;
+        size_t taken = stream->in_step ? take_routine_packets(stream, rest, output) : 0;
         rest = pp_trace_bytes_part(rest, taken, rest.size - taken);
         struct judgement judgement = judge(stream, rest.bytes, rest.size, ended, output);
         if (judgement.outcome == WAIT)

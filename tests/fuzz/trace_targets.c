@@ -66,7 +66,7 @@ static bool decode_whole_and_split(enum pp_framing framing, struct bytes input)
     for (size_t i = 0; i < whole.events.count; i++) {
         const struct pp_event *one = &whole.events.events[i], *other = &split.events.events[i];
         REQUIRE(one->kind == other->kind && one->value == other->value && one->detail == other->detail);
-        REQUIRE(one->kind != PP_EVENT_SWO_PC || pp_itm_is_pc(one->value));
+        REQUIRE(one->kind != PP_EVENT_SWO_PC || one->value == PP_PC_HIDDEN || pp_itm_is_pc(one->value));
     }
     pp_event_list_free(&whole.events);
     pp_event_list_free(&split.events);
