@@ -109,7 +109,7 @@ bool pp_openocd_tpiu_find(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, cons
         pp_buffer_text(&tpiu->name));
     if (!use)
         return give_up(info, &cause, err);
-    tpiu->shared = pp_parse_u32(use, &tpiu->shared_baud);
+    tpiu->shared = pp_parse_u32(use, &tpiu->shared_baud) && tpiu->shared_baud > 0;
     if (!tpiu->shared && strcmp(use, "free") != 0) {
         snprintf(
             info->swo_obstacle, sizeof info->swo_obstacle,
@@ -137,8 +137,11 @@ static bool enable(struct pp_openocd_tpiu *tpiu, struct pp_rpc *rpc, uint32_t *b
                                       "$tpiu cget -pin-freq",
                                       pp_buffer_text(&tpiu->name), release_script, borrow_script,
                                       (uint64_t)*baud * divider, *baud);
-    if (granted && pp_parse_u32(granted, baud))
+    uint32_t granted_baud = 0;
+    if (granted && pp_parse_u32(granted, &granted_baud) && granted_baud > 0) {
+        *baud = granted_baud;
         return true;
+    }
     if (granted)
         pp_fail(&cause, PP_E_TARGET, "OpenOCD gave '%.40s' as its baud rate", granted);
     if (cause.code == PP_E_TARGET && pp_openocd_tpiu_stop(tpiu, rpc, NULL))
