@@ -37,6 +37,7 @@ struct pp_line_decoder {
     struct pp_line_totals totals;
 
     double least_step_ps, most_step_ps;
+    double per_step; /* Renewed with each byte, so that no edge waits for a division. */
     double last_ps;  /* Where the latest edge should have been. */
     int64_t byte_ps; /* Where the byte in hand began. */
     unsigned steps;  /* From the start bit to the latest edge. */

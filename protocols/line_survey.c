@@ -22,25 +22,40 @@ static const double stated_baud_tolerance = 0.045;
 static const double most_error_share = 0.1;
 
 struct workspace {
-    int64_t widths[PP_SURVEY_EDGES];
+    uint64_t widths[PP_SURVEY_EDGES];
     uint8_t bytes[PP_SURVEY_EDGES + 1];
     uint64_t times_ns[PP_SURVEY_EDGES + 1];
 };
 
-static int compare_widths(const void *a, const void *b)
+/* The width that would be at `rank` if they were sorted, found a bit at a time. Uses them up. */
+static uint64_t width_of_rank(uint64_t *widths, size_t count, size_t rank)
 {
-    int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
+    uint64_t differing = 0;
+    for (size_t i = 0; i < count; i++)
+        differing |= widths[i] ^ widths[0];
+    for (uint64_t bit = UINT64_C(1) << 63; bit; bit >>= 1) {
+        if (!(differing & bit))
+            continue;
+        size_t clear = 0, kept = 0;
+        for (size_t i = 0; i < count; i++)
+            clear += !(widths[i] & bit);
+        uint64_t wanted = rank < clear ? 0 : bit;
+        rank -= wanted ? clear : 0;
+        for (size_t i = 0; i < count; i++) {
+            widths[kept] = widths[i];
+            kept += (widths[i] & bit) == wanted;
+        }
+        count = kept;
+    }
+    return widths[0];
 }
 
 static double short_pulse(struct pp_edges edges, struct workspace *space)
 {
     size_t count = edges.count - 1;
     for (size_t i = 0; i < count; i++)
-        space->widths[i] = edges.times_ps[i + 1] - edges.times_ps[i];
-    qsort(space->widths, count, sizeof *space->widths, compare_widths);
-    int64_t width_ps = space->widths[count / GLITCH_SHARE];
-    return (double)width_ps;
+        space->widths[i] = (uint64_t)(edges.times_ps[i + 1] - edges.times_ps[i]);
+    return (double)width_of_rank(space->widths, count, count / GLITCH_SHARE);
 }
 
 /* A clock or a PWM output frames well at many rates, and it is slow to show that none of them gives trace. */
