@@ -37,8 +37,8 @@ const char *pp_context_title(const struct pp_context *context);
 
 struct pp_summary_options {
     enum pp_grouping grouping;
-    bool recent;           /* Only the last few seconds, not the whole run. */
-    bool awake;            /* Rows and PCs get shares of the time awake, and sleep gets no row. */
+    bool recent;      /* Only the last few seconds, not the whole run. */
+    bool awake;       /* Rows and PCs get shares of the time awake, and sleep gets no row. */
     bool without_pcs; /* `pcs` may leave out those in functions, of which a large firmware has a million. */
     unsigned branch_kinds; /* A bit for each enum pp_branch_kind to list; 0 for all. */
     struct pp_count_options counts;

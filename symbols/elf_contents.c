@@ -34,7 +34,8 @@ static size_t find_holes(const struct pp_file *input, uint64_t size, struct hole
     Elf *elf = elf_begin(pp_file_descriptor(input), ELF_C_READ, NULL);
     size_t titles = 0, count = 0;
     bool has_titles = elf && elf_getshdrstrndx(elf, &titles) == 0;
-    for (Elf_Scn *section = NULL; has_titles && count < MOST_HOLES && (section = elf_nextscn(elf, section));) {
+    for (Elf_Scn *section = NULL;
+         has_titles && count < MOST_HOLES && (section = elf_nextscn(elf, section));) {
         const Elf32_Shdr *entry = elf32_getshdr(section);
         if (entry && entry->sh_type == SHT_PROGBITS && !(entry->sh_flags & (SHF_ALLOC | SHF_COMPRESSED)) &&
             entry->sh_offset >= (count ? holes[count - 1].end : sizeof(Elf32_Ehdr)) &&

@@ -27,7 +27,7 @@ struct pp_location {
 
 struct pp_elf_identity {
     const char *path;
-    uint16_t machine;   /* The ELF header's e_machine. */
+    uint16_t machine; /* The ELF header's e_machine. */
     bool big_endian, has_lines;
 };
 
