@@ -87,10 +87,10 @@ test_a_path_that_cannot_be_written() {
 }
 
 test_a_report_never_replaces_its_input() {
-    cp "$SOURCE_DIR"/tests/formats/samples/*1*.ppr run.ppr
+    cp "$SOURCE_DIR"/tests/formats/samples/version-1.ppr run.ppr
     expect_refusal 2 'one of its inputs' 'another name' report run.ppr -o ./run.ppr
     expect_refusal 1 'cannot write /dev/full' 'space' report run.ppr -o /dev/full
-    cmp run.ppr "$SOURCE_DIR"/tests/formats/samples/*1*.ppr
+    cmp run.ppr "$SOURCE_DIR"/tests/formats/samples/version-1.ppr
 }
 
 test_wrong_usage() {

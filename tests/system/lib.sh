@@ -130,7 +130,7 @@ serve_unmarked_openocd() {
     adopt_openocd $!
 }
 
-# adopt_openocd PID: waits until that OpenOCD serves, points probeprof at it, and marks the board's truth.
+# adopt_openocd PID: waits until that OpenOCD serves, and points probeprof at it.
 adopt_openocd() {
     OPENOCD_PID=$1
     started_pids+=("$OPENOCD_PID")

@@ -57,4 +57,5 @@ start_usb_openocd() {
         -f "$(openocd_interface "$1")" -c "transport select $transport" -f "target/$2.cfg" "${@:3}" \
         >openocd.log 2>&1 &
     adopt_openocd $!
+    board mark
 }
