@@ -99,6 +99,7 @@ test_a_pmu_that_the_firmware_lets_freeze_is_given_up() {
     start_m55
     start_probeprof stat --duration 2m --format json -e instructions
     wait_for "counting" truth_holds '.pmu_counters[0] > 100000'
+    sleep 0.5 # For a few readings: a run with none has counted nothing, and fails.
     tcl 'mww 0xE0003E04 0x201' >/dev/null
     kill -INT "$PROBEPROF_PID"
     finish_probeprof 0
