@@ -20,6 +20,10 @@ enum {
 #define LONGEST_BURST (30 * PP_MS)
 #define COMPARISON_TIME (3 * PP_MS)
 
+/* SWO's samples of a stall come after the burst that stalled. Were that spread over all of it, the time would
+ * seem to have had polling alone. */
+#define LONGEST_SPAN_BESIDE_SWO (100 * PP_MS)
+
 /* A server's sampler can take a second on a slow adapter, which must not delay the first screen. */
 #define SERVER_SAMPLER_DELAY (500 * PP_MS)
 
@@ -68,7 +72,7 @@ size_t pp_poller_reads_in(const struct pp_poller *poller, uint64_t ns)
 }
 
 static void emit(struct pp_poller *poller, struct pp_run_context *run, const uint32_t *pcs, size_t count,
-                 uint64_t begin_ns, struct pp_burst *burst)
+                 uint64_t begin_ns, uint64_t span_ns, struct pp_burst *burst)
 {
     for (size_t i = 0; i < count; i++)
         poller->works |= pcs[i] != 0;
@@ -76,7 +80,6 @@ static void emit(struct pp_poller *poller, struct pp_run_context *run, const uin
         poller->zero_reads += count;
         return;
     }
-    uint64_t span_ns = pp_run_time(run) - begin_ns;
     for (size_t i = 0; i < count; i++) {
         uint64_t time_ns = begin_ns + span_ns * i / count;
         bool asleep = pp_sleep_sites_asleep(&poller->sites, pcs[i]);
@@ -90,8 +93,8 @@ static void emit(struct pp_poller *poller, struct pp_run_context *run, const uin
     poller->sleep_samples += count - burst->awake_reads;
 }
 
-static bool read_burst(struct pp_poller *poller, struct pp_run_context *run, uint64_t length_ns,
-                       struct pp_burst *burst, pp_error *err)
+static bool read_burst(struct pp_poller *poller, struct pp_run_context *run, enum pp_poll_mode mode,
+                       uint64_t length_ns, struct pp_burst *burst, pp_error *err)
 {
     uint32_t pcs[PP_PROBE_MOST_WORDS];
     size_t count = pp_poller_reads_in(poller, length_ns);
@@ -108,7 +111,8 @@ static bool read_burst(struct pp_poller *poller, struct pp_run_context *run, uin
     const struct pp_probe_info *info = &run->probe->info;
     if (info->block_reads && info->wire_hz)
         poller->read_ns = fmin(poller->read_ns, 1e9 * PP_PROBE_CLOCKS_PER_READ / info->wire_hz + USB_READ_NS);
-    emit(poller, run, pcs, count, begin_ns, burst);
+    uint64_t span_ns = mode == PP_POLL_BESIDE_SWO ? PP_MIN(elapsed_ns, LONGEST_SPAN_BESIDE_SWO) : elapsed_ns;
+    emit(poller, run, pcs, count, begin_ns, span_ns, burst);
     return true;
 }
 
@@ -140,7 +144,7 @@ static bool server_burst(struct pp_poller *poller, struct pp_run_context *run, s
         pcs[other] = pcs[i - 1];
         pcs[i - 1] = pc;
     }
-    emit(poller, run, pcs, count, begin_ns, burst);
+    emit(poller, run, pcs, count, begin_ns, pp_run_time(run) - begin_ns, burst);
     return true;
 }
 
@@ -174,7 +178,7 @@ bool pp_poller_burst(struct pp_poller *poller, struct pp_run_context *run, enum 
     /* On a fast wire a short burst is mostly round trip, and full ones vary in length anyway. */
     if (mode == PP_POLL_ALONE && pp_poller_reads_in(poller, longest_ns) == PP_PROBE_MOST_WORDS)
         length_ns = longest_ns;
-    if (!burst->reads && !read_burst(poller, run, length_ns, burst, err))
+    if (!burst->reads && !read_burst(poller, run, mode, length_ns, burst, err))
         return false;
     return run->probe->ops->wait(run->probe, pp_random_between(&run->random, 0, longest_pause(poller, mode)),
                                  err);
