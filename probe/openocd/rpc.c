@@ -26,6 +26,7 @@ struct pp_rpc {
     struct pp_traffic *traffic;
     struct pp_buffer target; /* Its name, quoted. */
     struct pp_buffer request, received, reply, trace;
+    size_t last_poll_bytes; /* Of trace, if they were few enough to be such a first part. */
     bool has_reply, overran;
     bool target_stopped; /* Another client may be flashing it, which keeps OpenOCD from answering. */
     bool watching, one_core, never_hurried;
@@ -116,9 +117,11 @@ static void take_message(struct pp_rpc *rpc, const struct pp_tcl_message *messag
         rpc->has_reply = true;
         break;
     case PP_TCL_TRACE:
+        /* If OpenOCD is held up between counting the bytes and fetching them, a full buffer comes in two. */
         if (rpc->trace.size > MOST_TRACE_BYTES || !pp_tcl_trace_bytes(message, &rpc->trace) ||
-            message->length / 2 >= FULL_TRACE_POLL)
+            rpc->last_poll_bytes + message->length / 2 >= FULL_TRACE_POLL)
             rpc->overran = true;
+        rpc->last_poll_bytes = message->length / 2 < FULL_TRACE_POLL / 2 ? message->length / 2 : 0;
         break;
     case PP_TCL_STATE:
         note_state(rpc, message->text, message->length, rpc->one_core);
